@@ -1,0 +1,43 @@
+"""The course of a search as a table."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from .ledger import Ledger
+
+
+def count_evaluations(ledgers: Sequence[Ledger]) -> int:
+    """One gene's score is 1/d of an evaluation."""
+    return math.ceil(sum(ledger.used for ledger in ledgers) / len(ledgers))
+
+
+def history(ledgers: Sequence[Ledger], sign: float, began: float, ended: float) -> pd.DataFrame:
+    """A row for each improvement.
+
+    Searches of single genes are told as if they had run side by side, one score each in turn,
+    with their time spread evenly over their evaluations.
+    """
+    rows = np.array([row for ledger in ledgers for row in ledger.history])
+    evaluation, best, seconds = rows.T
+    if len(ledgers) > 1:
+        turns = np.unique(np.append(evaluation, 1))
+        best = np.zeros(len(turns))
+        for ledger in ledgers:
+            own_turns, own_scores, _ = np.array(ledger.history).T
+            best += own_scores[np.maximum(np.searchsorted(own_turns, turns, "right") - 1, 0)]
+        used = np.sort([ledger.used for ledger in ledgers])
+        finished = np.searchsorted(used, turns)
+        spent = np.append(0, used.cumsum())[finished] + turns * (len(used) - finished)
+        evaluation = np.ceil(spent / len(ledgers))
+        seconds = began + (ended - began) * spent / used.sum()
+    last = np.append(evaluation[1:] != evaluation[:-1], True)
+    return pd.DataFrame(
+        {
+            "evaluation": evaluation[last].astype(np.int64),
+            "best_score": sign * best[last],
+            "seconds": seconds[last],
+        }
+    )

@@ -1,0 +1,5 @@
+"""`evaluate`: a result against the true network."""
+
+
+def evaluate() -> None:
+    raise NotImplementedError

@@ -1,0 +1,172 @@
+"""What is known of the network before the data are seen."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from .arrays import Bools, Floats, Ints, Values
+from .errors import GrnoptError, check_choice, check_count, listed, suggest
+from .rule import MAX_REGULATORS
+
+DEFAULT_CAP = 6
+
+
+class Belief(NamedTuple):
+    """One row of a prior.
+
+    `present` is None where it is to be inferred. `sign` is 0 where it is to be inferred.
+    """
+
+    regulator: str
+    target: str
+    present: bool | None
+    sign: int = 0
+    probability: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """The genes that may regulate one target, in index order, and what is known of each.
+
+    Attributes:
+        regulators: gene indices.
+        signs: +1 or -1 where known, else 0.
+        required: whether the edge is known to be present.
+        probabilities: the prior probability of the edge; NaN where none was given.
+        cap: the most regulators that the target may have, the required ones included.
+    """
+
+    regulators: Ints
+    signs: Values
+    required: Bools
+    probabilities: Floats
+    cap: int
+
+
+@dataclass(frozen=True)
+class Prior:
+    """Limits on the network, and beliefs about single edges.
+
+    Args:
+        regulators: the only genes that may regulate; None allows all.
+        max_regulators: the cap on a gene's in-degree. None means 6, or the number of regulators
+            listed for that gene if that is larger.
+        self_loops: whether a gene may regulate itself.
+    """
+
+    regulators: Iterable[str] | None = None
+    max_regulators: int | None = None
+    self_loops: bool = True
+    beliefs: tuple[Belief, ...] = field(default=(), kw_only=True, repr=False)
+    others: str = field(default="unknown", kw_only=True)
+
+    def __post_init__(self) -> None:
+        check_choice(self.others, "others", "unknown", "absent")
+        if self.max_regulators is not None:
+            object.__setattr__(
+                self, "max_regulators", check_count(self.max_regulators, "max_regulators", 0)
+            )
+            if self.max_regulators > MAX_REGULATORS:
+                raise GrnoptError(f"max_regulators can be at most {MAX_REGULATORS}.")
+        if self.regulators is not None:
+            names = [self.regulators] if isinstance(self.regulators, str) else self.regulators
+            object.__setattr__(self, "regulators", tuple(sorted(set(map(str, names)))))
+        object.__setattr__(self, "beliefs", _distinct(self.beliefs))
+        self._check_required()
+
+    @classmethod
+    def from_frame(cls, edges: pd.DataFrame, others: str = "unknown", **limits: Any) -> Prior:
+        """From columns regulator, target and sign. Takes Prior's own keywords too."""
+        meanings = {"+": (True, 1), "-": (True, -1), "0": (False, 0), "?": (None, 0)}
+        beliefs = [
+            Belief(str(regulator), str(target), *meanings.get(str(sign), (True, 0)))
+            for regulator, target, sign in zip(
+                edges["regulator"], edges["target"], edges["sign"], strict=True
+            )
+        ]
+        return cls(beliefs=tuple(beliefs), others=others, **limits)
+
+    def _check_required(self) -> None:
+        allowed = None if self.regulators is None else set(self.regulators)
+        cap = MAX_REGULATORS if self.max_regulators is None else self.max_regulators
+        in_degree: dict[str, int] = defaultdict(int)
+        for regulator, target, *_ in (belief for belief in self.beliefs if belief.present):
+            in_degree[target] += 1
+            if regulator == target and not self.self_loops:
+                conflict = "self_loops=False"
+            elif allowed is not None and regulator not in allowed:
+                conflict = f"{regulator} is not among its regulators"
+            elif in_degree[target] > cap:
+                conflict = f"{target} may have at most {cap} regulators (max_regulators)"
+            else:
+                continue
+            raise GrnoptError(
+                f"The prior contradicts itself: it requires {regulator} -> {target}, but "
+                f"{conflict}. Drop the edge or lift the limit."
+            )
+
+    def resolve(self, genes: Sequence[str]) -> ResolvedPrior:
+        """The prior in terms of indices into these genes."""
+        index = {gene: i for i, gene in enumerate(genes)}
+        named = {name for belief in self.beliefs for name in belief[:2]}
+        if unknown := sorted(named.union(self.regulators or ()) - index.keys(), key=str):
+            raise GrnoptError(
+                f"The prior names genes that are not in the data: {listed(unknown)}. "
+                f"Rename or drop them. {suggest(unknown[0], genes)}"
+            )
+        allowed = np.full(len(genes), self.regulators is None)
+        allowed[[index[name] for name in self.regulators or ()]] = True
+        rows: dict[int, dict[int, Belief]] = defaultdict(dict)
+        for belief in self.beliefs:
+            rows[index[belief.target]][index[belief.regulator]] = belief
+        return ResolvedPrior(self, allowed, dict(rows))
+
+
+class ResolvedPrior:
+    """Gives each target's candidates on demand, so that nothing is stored per gene pair."""
+
+    def __init__(self, prior: Prior, allowed: Bools, rows: dict[int, dict[int, Belief]]) -> None:
+        self._prior, self._allowed, self._rows = prior, allowed, rows
+        self._unlisted = allowed & (prior.others == "unknown")
+        self._plain = self._build(-1)
+
+    def __getitem__(self, target: int) -> Candidates:
+        if target in self._rows or (self._unlisted[target] and not self._prior.self_loops):
+            return self._build(target)
+        return self._plain
+
+    def _build(self, target: int) -> Candidates:
+        rows = self._rows.get(target, {})
+        possible = self._unlisted.copy()
+        for regulator, belief in rows.items():
+            possible[regulator] = self._allowed[regulator] and belief.present is not False
+        if target >= 0 and not self._prior.self_loops:
+            possible[target] = False
+        regulators = np.flatnonzero(possible).astype(np.int32)
+        signs = np.zeros(len(regulators), np.int8)
+        required = np.zeros(len(regulators), bool)
+        probabilities = np.full(len(regulators), np.nan)
+        named = [regulator for regulator in rows if possible[regulator]]
+        for regulator, i in zip(named, np.searchsorted(regulators, named), strict=True):
+            _, _, required[i], signs[i], probabilities[i] = rows[regulator]
+        cap = self._prior.max_regulators
+        if cap is None:
+            cap = min(max(DEFAULT_CAP, len(named)), MAX_REGULATORS)
+        return Candidates(regulators, signs, required, probabilities, cap)
+
+
+def _distinct(beliefs: Iterable[Belief]) -> tuple[Belief, ...]:
+    by_pair: dict[tuple[str, str], Belief] = {}
+    for belief in beliefs:
+        if by_pair.setdefault((belief.regulator, belief.target), belief) != belief:
+            raise GrnoptError(
+                f"The prior contradicts itself: it lists {belief.regulator} -> {belief.target} "
+                "twice, differently. Keep one row."
+            )
+    return tuple(by_pair[pair] for pair in sorted(by_pair))

@@ -1,0 +1,100 @@
+"""The penalised conditional Tsallis entropy of Lopes, de Oliveira and Cesar (2011)."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+import grnopt
+from grnopt import Floats, Ints, kernel
+
+
+@dataclass(frozen=True)
+class Tsallis(grnopt.CountScorer):
+    """Penalised conditional Tsallis entropy of each gene given its regulators; lower is better.
+
+    With m patterns, n of them observed, pattern g seen r_g times in D transitions (Lopes et al.
+    2011, Eq. 6):
+
+        J = [alpha (m - n) S(Y) + sum_g (r_g + alpha) S(Y | g)] / (alpha m + D)
+
+    where S(P) = (1 - sum p^q) / (q - 1), and Shannon's entropy in nats at q = 1.
+
+    Args:
+        q: the entropic parameter.
+        alpha: the weight given to each pattern, observed or not.
+        levels: 2 or 3 expression levels.
+    """
+
+    q: float = 2.5
+    alpha: float = 1.0
+    levels: int = 2
+
+    name = "tsallis"
+    higher_is_better = False
+
+    def __post_init__(self) -> None:
+        grnopt.check_positive(self.q, "q")
+        grnopt.check_positive(self.alpha, "alpha", or_zero=True)
+        grnopt.check_choice(self.levels, "levels", 2, 3)
+        object.__setattr__(self, "levels", int(self.levels))
+
+    def score_counts(self, counts: grnopt.Counts) -> Floats:
+        size = 1 << sum(counts.total.tolist()).bit_length()
+        return _criterion(*counts, _terms(float(self.q), size), float(self.q), float(self.alpha))
+
+
+@lru_cache(16)
+def _terms(q: float, size: int) -> Floats:
+    """For n below `size`, rows u(n) and v(n) such that counts n_i with sum r have the entropy
+    (u(r) - sum u(n_i)) v(r). Empty where n^q would overflow."""
+    n = np.arange(size, dtype=float)
+    if q * np.log(size) > 600:
+        return np.empty((0, 2))
+    log = np.log(np.maximum(n, 1))
+    # n (n^(q-1) - 1) / (q - 1), in the form that stays exact as q nears 1
+    u = n * (log if q == 1 else np.expm1((q - 1) * log) / (q - 1))
+    return np.column_stack([u, np.exp(-q * log)])
+
+
+@kernel
+def _criterion(
+    table: Ints, total: Ints, sizes: Ints, unmatched: Ints, terms: Floats, q: float, alpha: float
+) -> Floats:
+    levels = len(total)
+    flat = table.reshape(len(table), -1)
+    n_transitions, marginal = _entropy(total.reshape(1, -1), 0, 0, levels, terms, q)
+    scores = np.zeros(len(table))
+    for row in range(len(table) if n_transitions else 0):
+        n_patterns = 1
+        for _ in range(sizes[row]):
+            n_patterns *= levels
+        weighted = 0.0
+        for value in range(levels):
+            weighted += unmatched[row, value] * marginal
+        for pattern in range(n_patterns):
+            seen, entropy = _entropy(flat, row, pattern * levels, levels, terms, q)
+            weighted += (seen + alpha) * (entropy if seen else marginal)
+        scores[row] = weighted / (alpha * n_patterns + n_transitions)
+    return scores
+
+
+@kernel
+def _entropy(
+    flat: Ints, row: int, first: int, levels: int, terms: Floats, q: float
+) -> tuple[int, float]:
+    seen, parts = 0, 0.0
+    for i in range(first, first + levels):
+        seen += flat[row, i]
+    if len(terms):
+        for i in range(first, first + levels):
+            parts += terms[flat[row, i], 0]
+        return seen, (terms[seen, 0] - parts) * terms[seen, 1]
+    for i in range(first, first + levels):
+        parts += (flat[row, i] / max(seen, 1)) ** q
+    return seen, (1 - parts) / (q - 1)
+
+
+@grnopt.hookimpl
+def register_scorers(register: grnopt.Register) -> None:
+    register(Tsallis)
