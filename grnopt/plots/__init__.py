@@ -1,0 +1,1 @@
+"""Plots. This package imports matplotlib, so the rest of grnopt imports it only on use."""
