@@ -35,6 +35,9 @@ from .plugin import Searcher as Searcher
 from .prior import Candidates as Candidates
 from .prior import Prior as Prior
 from .problem import Problem as Problem
+from .reading.edges import read_edges as read_edges
+from .reading.priors import read_prior as read_prior
+from .reading.series import read_series as read_series
 from .registry import get_discretizer as get_discretizer
 from .registry import get_model as get_model
 from .registry import get_scorer as get_scorer

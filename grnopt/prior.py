@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ import pandas as pd
 
 from .arrays import Bools, Floats, Ints, Values
 from .errors import GrnoptError, check_choice, check_count, listed, suggest
+from .reading.edge_columns import statements
 from .rule import MAX_REGULATORS
 
 DEFAULT_CAP = 6
@@ -81,16 +83,16 @@ class Prior:
         self._check_required()
 
     @classmethod
-    def from_frame(cls, edges: pd.DataFrame, others: str = "unknown", **limits: Any) -> Prior:
+    def from_frame(
+        cls,
+        edges: pd.DataFrame,
+        others: str = "unknown",
+        *,
+        zero: str | None = None,
+        **limits: Any,
+    ) -> Prior:
         """From columns regulator, target and sign. Takes Prior's own keywords too."""
-        meanings = {"+": (True, 1), "-": (True, -1), "0": (False, 0), "?": (None, 0)}
-        beliefs = [
-            Belief(str(regulator), str(target), *meanings.get(str(sign), (True, 0)))
-            for regulator, target, sign in zip(
-                edges["regulator"], edges["target"], edges["sign"], strict=True
-            )
-        ]
-        return cls(beliefs=tuple(beliefs), others=others, **limits)
+        return cls(beliefs=beliefs_in(statements(edges, zero)), others=others, **limits)
 
     def _check_required(self) -> None:
         allowed = None if self.regulators is None else set(self.regulators)
@@ -159,6 +161,20 @@ class ResolvedPrior:
         if cap is None:
             cap = min(max(DEFAULT_CAP, len(named)), MAX_REGULATORS)
         return Candidates(regulators, signs, required, probabilities, cap)
+
+
+def beliefs_in(table: pd.DataFrame) -> tuple[Belief, ...]:
+    """The rows that `statements` makes of an edge table."""
+    return tuple(
+        Belief(
+            regulator,
+            target,
+            None if math.isnan(present) else bool(present),
+            0 if math.isnan(sign) else int(sign),
+            None if math.isnan(probability) else probability,
+        )
+        for regulator, target, present, sign, probability in table.itertuples(index=False)
+    )
 
 
 def _distinct(beliefs: Iterable[Belief]) -> tuple[Belief, ...]:

@@ -1,0 +1,1 @@
+"""Expression tables, priors and gold standards, as people really save them."""
