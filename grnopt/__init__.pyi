@@ -1,4 +1,5 @@
 from . import datasets as datasets
+from . import testing as testing
 from .arrays import Bits as Bits
 from .arrays import Bools as Bools
 from .arrays import Floats as Floats
@@ -27,6 +28,7 @@ from .metrics import evaluate as evaluate
 from .network import Network as Network
 from .objective import GeneObjective as GeneObjective
 from .objective import Objective as Objective
+from .options import parse_plugin as parse_plugin
 from .plugin import Discretizer as Discretizer
 from .plugin import Model as Model
 from .plugin import Plugin as Plugin
@@ -44,6 +46,7 @@ from .registry import get_scorer as get_scorer
 from .registry import get_searcher as get_searcher
 from .registry import list_plugins as list_plugins
 from .registry import register as register
+from .registry import unregister as unregister
 from .result import Result as Result
 from .rule import Rule as Rule
 from .scoring import score as score
