@@ -1,0 +1,147 @@
+"""Both filters against their plain forms, through `grnopt.score`."""
+
+import itertools
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import grnopt
+
+
+def likelihood(**options):
+    return grnopt.get_scorer("likelihood", **options)
+
+
+def series_of(network, blocks, clamps=None):
+    frames = [
+        pd.DataFrame(block, columns=network.genes).assign(series=i, time=range(len(block)))
+        for i, block in enumerate(blocks)
+    ]
+    return grnopt.TimeSeries.from_frame(pd.concat(frames), step=1, clamps=clamps)
+
+
+def rows_and_clamps(network, block, held, start):
+    """The rows from the one that is conditioned on, and which genes are free."""
+    free = np.array([gene not in held for gene in network.genes])
+    if start == "uniform":
+        block = np.vstack([np.full(len(free), np.nan), block])
+    else:
+        block = block[np.argmax(~np.isnan(block[:, free]).all(axis=1)) :]
+    return block, free, np.array([held.get(gene, 0) for gene in network.genes])
+
+
+def emission(row, states, misread):
+    return np.where(np.isnan(row), 1.0, np.where(states == row, 1 - misread, misread))
+
+
+def dense(network, block, held, start, misread):
+    """The paper's filter: a 2^d x 2^d matrix at every step."""
+    block, free, level = rows_and_clamps(network, block, held, start)
+    states = np.array(list(itertools.product((0, 1), repeat=len(free))))
+    allowed = (states == level)[:, ~free].all(axis=1)
+    flipped = (network.step(states)[:, None] != states)[:, :, free]
+    matrix = np.where(flipped, network.noise, 1 - network.noise).prod(axis=2) * allowed
+    belief = emission(block[0], states, misread)[:, free].prod(axis=1) * allowed
+    belief, total = belief / belief.sum(), 0.0
+    for row in block[1:]:
+        belief = belief @ matrix * emission(row, states, misread)[:, free].prod(axis=1)
+        if not belief.any():
+            return -math.inf
+        belief, total = belief / belief.sum(), total + math.log(belief.sum())
+    return total
+
+
+def projected(network, block, held, start, misread):
+    """The dense filter, with its belief replaced by the product of its marginals at each step."""
+    block, free, level = rows_and_clamps(network, block, held, start)
+    states = np.array(list(itertools.product((0, 1), repeat=len(free))))
+    on, total = np.full(len(free), 0.5), 0.0
+    for t, row in enumerate(block):
+        if t:
+            ruled = np.where(states, on, 1 - on).prod(axis=1) @ network.step(states)
+            on = network.noise + (1 - 2 * network.noise) * ruled
+        off, on = (1 - on) * emission(row, 0, misread), on * emission(row, 1, misread)
+        total += np.log(off + on)[free].sum() if t else 0.0
+        on = np.where(free, on / (off + on), level)
+    return total
+
+
+def random_case(seed, noises):
+    """Any rules, self-loops too; gaps, single missing values, several series and clamps."""
+    rng = np.random.default_rng(seed)
+    genes = [f"g{i}" for i in rng.permutation(rng.integers(1, 8))]
+    rules = {}
+    for gene in genes:
+        regulators = rng.permutation(genes)[: rng.integers(len(genes) + 1)].tolist()
+        rules[gene] = grnopt.Rule(regulators, rng.integers(2, size=1 << len(regulators)))
+    network = grnopt.Network(rules, rng.choice(noises))
+    hide_rows, hide_values = rng.choice([0, 0.3, 0.7]), rng.choice([0, 0, 0.1, 0.5])
+    blocks, clamps = [], {}
+    for i in range(rng.integers(1, 4)):
+        held = {gene: int(rng.integers(2)) for gene in genes[1:] if rng.random() < 0.15}
+        block = np.empty((rng.integers(3, 25), len(genes)))
+        state = rng.integers(2, size=len(genes))
+        for row in block:
+            state = row[:] = [held.get(gene, x) for gene, x in zip(genes, state, strict=True)]
+            state = network.step(state) ^ (rng.random(len(genes)) < network.noise)
+        hidden = (rng.random(block.shape) < hide_values) | (rng.random((len(block), 1)) < hide_rows)
+        hidden[rng.permutation(len(block))[:2], 0] = False
+        blocks.append(np.where(hidden, np.nan, block))
+        clamps[i] = held
+    return network, blocks, clamps, rng.choice(["observed", "uniform"]), rng.choice([0, 0, 0.07])
+
+
+@pytest.mark.parametrize(
+    ("kind", "oracle", "noises"),
+    [("exact", dense, [0, 1e-6, 0.05, 0.3]), ("factored", projected, [0.001, 0.05, 0.3])],
+)
+def test_filter_equals_its_plain_form(kind, oracle, noises):
+    for seed in range(120):
+        network, blocks, clamps, start, misread = random_case(seed, noises)
+        expected = sum(oracle(network, b, clamps[i], start, misread) for i, b in enumerate(blocks))
+        scorer = likelihood(start=start, measurement_noise=misread, filter=kind)
+        found = grnopt.score(series_of(network, blocks, clamps), network, scorer)
+        assert found == pytest.approx(expected, rel=1e-9, abs=1e-9), seed
+
+
+@pytest.mark.parametrize("n_copies", [2, 3])
+def test_independent_networks_add_up(n_copies):
+    """An oracle for sizes that the dense form cannot reach: 16 genes, and 24 in a single lane."""
+    parts = [grnopt.random_network(8, 2, noise=0.1, seed=seed) for seed in range(n_copies)]
+    rules, blocks = {}, []
+    for i, part in enumerate(parts):
+        for gene, rule in part.rules.items():
+            rules[f"{gene}_{i}"] = grnopt.Rule([f"{r}_{i}" for r in rule.regulators], rule.table)
+        blocks.append(
+            part.simulate(12, seed=i).to_frame()[list(part.genes)].to_numpy(float, copy=True)
+        )
+        blocks[-1][[1, 2, 3, 5, 8, 9]] = np.nan
+    whole = grnopt.Network(rules, 0.1)
+    expected = sum(dense(p, b, {}, "observed", 0) for p, b in zip(parts, blocks, strict=True))
+    found = grnopt.score(series_of(whole, [np.hstack(blocks)]), whole)
+    assert found == pytest.approx(expected, rel=1e-12)
+
+
+@pytest.mark.parametrize(("kind", "oracle"), [("exact", dense), ("factored", projected)])
+@pytest.mark.parametrize("misread", [0, 0.1])
+def test_long_series_and_long_gaps_do_not_underflow(kind, oracle, misread):
+    network = grnopt.random_network(4, 2, noise=0.001, seed=1)
+    rng = np.random.default_rng(0)
+    block = rng.integers(2, size=(3000, 4)).astype(float)
+    block[1:, 0] = block[1000:2000] = np.nan
+    scorer = likelihood(measurement_noise=misread, filter=kind)
+    found = grnopt.score(series_of(network, [block]), network, scorer)
+    assert found < -3000
+    assert found == pytest.approx(oracle(network, block, {}, "observed", misread), rel=1e-10)
+
+
+@pytest.mark.parametrize("kind", ["exact", "factored"])
+@pytest.mark.parametrize("gap", [0, 1, 2, 5, 1000])
+def test_without_noise_a_series_is_certain_or_impossible(kind, gap):
+    blinker = grnopt.Network({"a": grnopt.Rule(["a"], [1, 0])})
+    for last in (0, 1):
+        data = series_of(blinker, [np.array([[0], *[[np.nan]] * gap, [last]])])
+        expected = 0.0 if last == (gap + 1) % 2 else -math.inf
+        assert grnopt.score(data, blinker, likelihood(filter=kind)) == expected
