@@ -18,6 +18,7 @@ from .errors import check_choice as check_choice
 from .errors import check_count as check_count
 from .errors import check_noise as check_noise
 from .errors import check_positive as check_positive
+from .exploring import Explorer as Explorer
 from .generate import random_network as random_network
 from .hookspecs import Register as Register
 from .hookspecs import hookimpl as hookimpl
@@ -29,6 +30,7 @@ from .network import Network as Network
 from .objective import GeneObjective as GeneObjective
 from .objective import Objective as Objective
 from .options import parse_plugin as parse_plugin
+from .parallel import spread as spread
 from .plugin import Discretizer as Discretizer
 from .plugin import Model as Model
 from .plugin import Plugin as Plugin

@@ -1,0 +1,105 @@
+"""A genetic algorithm, on pymoo."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+import grnopt
+from grnopt import Values
+
+
+@dataclass(frozen=True)
+class GA(grnopt.Searcher):
+    """A genetic algorithm whose crossover hands on each gene's regulators whole.
+
+    Parents win binary tournaments, every child is new, and the best of parents and children
+    survive. With no budget it stops after 200 evaluations without a new best, or three for each
+    choice in the space if that is more, up to 3,000.
+
+    Args:
+        hint: breed the first generation from the hint's maximum.
+        population: how many survive each generation. As many children are born.
+    """
+
+    hint: bool = True
+    population: int = 8
+
+    name = "ga"
+
+    def __post_init__(self) -> None:
+        grnopt.check_choice(self.hint, "hint", True, False)
+        grnopt.check_count(self.population, "population", 2)
+
+    def search(self, task: grnopt.Task) -> None:
+        space = task.space
+        explorer = grnopt.Explorer(task, patience=min(max(200, 3 * space.n_choices), 3_000))
+        hinted = self.hint and task.has_hint
+        first = task.start if hinted else space.empty
+        task.evaluate(first)
+        if hinted or space.n_variables > 2 * space.depth:
+            # Where the cap binds, random draws would all be at the cap and full of false edges.
+            others = explorer.mutate(np.tile(first, (self.population - 1, 1)))
+        else:
+            others = space.sample(task.rng, self.population - 1)
+        algorithm = _algorithm(explorer, np.vstack([first, others]))
+        children = algorithm.ask()
+        candidates = children.get("X")
+        while True:
+            algorithm.tell(infills=children.set("F", -task.evaluate(candidates)[:, None]))
+            if not explorer.goes_on(len(candidates)):
+                return
+            children = algorithm.ask()
+            candidates = explorer.unseen(children.get("X").astype(np.int8))
+            children = children[: len(candidates)].set("X", candidates)
+
+
+def _algorithm(explorer: grnopt.Explorer, founders: Values) -> Any:
+    from pymoo.algorithms.base.genetic import GeneticAlgorithm
+    from pymoo.algorithms.soo.nonconvex.ga import FitnessSurvival
+    from pymoo.core.crossover import Crossover
+    from pymoo.core.mutation import Mutation
+    from pymoo.core.problem import Problem
+    from pymoo.core.termination import NoTermination
+    from pymoo.operators.selection.tournament import TournamentSelection
+
+    space, rng = explorer.task.space, explorer.task.rng
+    # A score is near a sum over genes, so a gene's variables are inherited together.
+    genes, linkage = np.unique(space.targets, return_inverse=True)
+    if len(genes) == 1:
+        linkage = np.arange(space.n_variables)
+
+    class GeneCrossover(Crossover):  # type: ignore[misc]
+        def _do(self, problem: Any, parents: Values, *args: Any, **kwargs: Any) -> Values:
+            swapped = (rng.random((parents.shape[1], linkage[-1] + 1)) < 0.5)[:, linkage]
+            return np.where(swapped, parents[::-1], parents)
+
+    class EdgeMutation(Mutation):  # type: ignore[misc]
+        def _do(self, problem: Any, children: Values, *args: Any, **kwargs: Any) -> Values:
+            children = space.repair(children, rng)
+            chosen = rng.random(len(children)) < RATE
+            children[chosen] = explorer.mutate(children[chosen])
+            return children
+
+    def winners(population: Any, pairs: Any, **kwargs: Any) -> Any:
+        return pairs.min(axis=1, keepdims=True)  # survival leaves the population best first
+
+    algorithm = GeneticAlgorithm(
+        pop_size=len(founders),
+        sampling=founders,
+        selection=TournamentSelection(winners),
+        crossover=GeneCrossover(n_parents=2, n_offsprings=2),
+        mutation=EdgeMutation(),
+        survival=FitnessSurvival(),
+        eliminate_duplicates=False,  # pymoo's looks only at the living; the explorer at all
+        advance_after_initial_infill=True,
+    )
+    return algorithm.setup(Problem(n_var=space.n_variables), termination=NoTermination(), seed=rng)
+
+
+RATE = 0.5
+
+
+@grnopt.hookimpl
+def register_searchers(register: grnopt.Register) -> None:
+    register(GA)
