@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from .arrays import Bits, Bools
 from .errors import GrnoptError
-from .expression import expression
+from .expression import as_integer, columns, expression
 
 MAX_REGULATORS = 20
 
@@ -35,21 +35,29 @@ class Rule:
         signs: Sequence[int] | None = None,
         observed: ArrayLike | None = None,
     ) -> None:
-        self.regulators = tuple(regulators)
+        self.regulators = (regulators,) if isinstance(regulators, str) else tuple(regulators)
         size = len(self.regulators)
         if size > MAX_REGULATORS or len(set(self.regulators)) < size:
             raise GrnoptError(f"A rule takes up to {MAX_REGULATORS} regulators, each once.")
-        self.table: Bits = np.array(table, np.uint8)
+        given = np.asarray(table)
+        if given.dtype != np.uint8:  # a cast would turn 0.5 or 256 into 0
+            given = np.where(given == 1, 1, np.where(given == 0, 0, 2))
+        self.table: Bits = given.astype(np.uint8)
         raw = self.table.tobytes()
         if self.table.shape != (1 << size,) or raw.strip(b"\0\1"):
             raise GrnoptError(f"A rule on {size} regulators needs {1 << size} values, each 0 or 1.")
         self.observed: Bools | None = None if observed is None else np.array(observed, bool)
-        effects = _effects(raw) if size > 8 else _remembered_effects(raw)
+        if self.observed is not None and self.observed.shape != self.table.shape:
+            raise GrnoptError(f"observed needs one value for each of the {1 << size} patterns.")
+        if signs is not None and len(signs) != size:
+            raise GrnoptError(f"A rule on {size} regulators needs {size} signs, or none.")
+        acts, shown = _effects(raw) if size > 8 else _remembered_effects(raw)
         #: Whether the table depends on each regulator at all.
-        self.acts = tuple(up or down for up, down in effects)
-        self.signs = tuple(
-            int(declared) or up - down
-            for declared, (up, down) in zip(signs or (0,) * size, effects, strict=True)
+        self.acts = acts
+        self.signs = (
+            shown
+            if signs is None
+            else tuple([int(declared) or own for declared, own in zip(signs, shown, strict=True)])
         )
 
     @property
@@ -71,21 +79,42 @@ class Rule:
     def __repr__(self) -> str:
         return f"<Rule {self}>"
 
-    def _key(self) -> tuple[object, ...]:
-        return self.regulators, self.table.tobytes(), self.signs
-
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Rule) and self._key() == other._key()
+        """Rules are equal if their edges and outputs are, in whatever order they list them."""
+        if not isinstance(other, Rule) or self._edges != other._edges:
+            return False
+        # Reshaped in Fortran order, a table has an axis for each regulator in turn.
+        mine, theirs = (r.table.reshape((2,) * len(r.acts), order="F") for r in (self, other))
+        axes = [other.regulators.index(name) for name in self.regulators]
+        return np.array_equal(mine, theirs.transpose(axes))
 
     def __hash__(self) -> int:
-        return hash(self._key())
+        return hash((self._edges, np.count_nonzero(self.table)))
+
+    @property
+    def _edges(self) -> frozenset[tuple[str, int]]:
+        return frozenset(zip(self.regulators, self.signs, strict=True))
 
 
-def _effects(raw: bytes) -> tuple[tuple[bool, bool], ...]:
-    """For each regulator: can switching it on raise the output, and can it lower it?"""
-    table = np.frombuffer(raw, np.uint8)
-    halves = (table.reshape(-1, 2, 1 << i) for i in range(len(raw).bit_length() - 1))
-    return tuple((bool((h[:, 1] > h[:, 0]).any()), bool((h[:, 1] < h[:, 0]).any())) for h in halves)
+def text_of(bits: Bits | Bools) -> str:
+    """A table as a string of 0s and 1s."""
+    return (bits.view(np.uint8) + ord("0")).tobytes().decode()
+
+
+def bits_of(text: str) -> Bits:
+    """The table that `text_of` was given."""
+    return np.frombuffer(text.encode(), np.uint8) - np.uint8(ord("0"))
+
+
+def _effects(raw: bytes) -> tuple[tuple[bool, ...], tuple[int, ...]]:
+    """For each regulator: whether it acts, and its sign if the table is monotone in it."""
+    size, table = len(raw).bit_length() - 1, as_integer(np.frombuffer(raw, np.uint8))
+    acts, signs = [], []
+    for i, on in enumerate(columns(size)):
+        when_on, when_off = table & on, (table & ~on) << (1 << i)
+        acts.append(when_on != when_off)
+        signs.append(bool(when_on & ~when_off) - bool(when_off & ~when_on))
+    return tuple(acts), tuple(signs)
 
 
 _remembered_effects = lru_cache(4096)(_effects)
