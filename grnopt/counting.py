@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import Floats, Ints, Values
+from .arrays import Bools, Floats, Ints, Values
 from .jit import kernel, popcount
 from .states import MISSING, States
 from .wiring import Sets
@@ -49,6 +49,7 @@ class Transitions:
         self.levels = levels
         self._before, self._after = _pack(before, levels), _pack(after, levels)
         self._totals = np.bitwise_count(self._after).sum(axis=2, dtype=np.int32)
+        self._complete = np.asarray((before != MISSING).all(axis=0))
 
     @classmethod
     def of(cls, states: States) -> Transitions:
@@ -59,11 +60,14 @@ class Transitions:
         return cls(states.values[rows], after, states.levels)
 
     def count(self, target: int, sets: Sets) -> Counts:
-        n, width = sets.regulators.shape
-        table = np.empty((n, self.levels**width, self.levels), np.int32)
-        unmatched = np.empty((n, self.levels), np.int32)
-
-        _count(self._before, self._after[target], sets.regulators, sets.sizes, table, unmatched)
+        table, unmatched = _count(
+            self._before,
+            self._complete,
+            self._after[target],
+            sets.regulators,
+            sets.sizes,
+            self.levels ** sets.regulators.shape[1],
+        )
         return Counts(table, self._totals[target], sets.sizes, unmatched)
 
     def score(self, target: int, sets: Sets, scorer: Callable[[Counts, Sets], Floats]) -> Floats:
@@ -92,64 +96,73 @@ def _pack(values: Values, levels: int) -> Words:
 
 
 @kernel
-def _run(regulators: Ints, sizes: Ints, first: int) -> int:
-    """The end of the run of rows that share all but the last regulator with row `first`."""
-    size = sizes[first]
-    for row in range(first + 1, len(sizes)):
-        if sizes[row] != size:
-            return row
-        for i in range(size - 1):
-            if regulators[row, i] != regulators[first, i]:
-                return row
-    return len(sizes)
+def _count(
+    before: Words, complete: Bools, after: Words, regulators: Ints, sizes: Ints, n_patterns: int
+) -> tuple[Ints, Ints]:
+    """The transitions are split once by the regulators that a run of rows shares, into a mask for
+    each (pattern, value). A row then costs a popcount of each mask with its last regulator."""
+    n, (levels, words) = len(sizes), after.shape
+    n_cells = n_patterns * levels
+    cells, unmatched = np.empty((n, n_cells), np.int32), np.empty((n, levels), np.int32)
+    masks = np.empty((max(n_patterns, levels), words), np.uint64)
+    held, lost = np.empty(len(masks), np.int32), np.empty(levels, np.int32)
+    filled = 0
+    for row in range(n):
+        last = sizes[row] - 1
+        shared = row > 0 and sizes[row - 1] == sizes[row]
+        for i in range(last):
+            shared &= regulators[row, i] == regulators[row - 1, i]
+        if not shared:
+            filled = _split(before, after, regulators[row, : max(last, 0)], masks, held, lost)
+        for value in range(levels):
+            unmatched[row, value] = lost[value]
+        gene = np.uint32(regulators[row, last] if last >= 0 else 0)
+        if levels == 2 and last >= 0 and complete[gene]:
+            for pair in range(filled // 2):
+                cell, off, on = np.uint32(2 * pair), 0, 0
+                for w in range(words):
+                    off += popcount(masks[cell, w] & before[gene, 1, w])
+                    on += popcount(masks[cell + 1, w] & before[gene, 1, w])
+                cells[row, cell], cells[row, cell + 1] = held[cell] - off, held[cell + 1] - on
+                cells[row, filled + cell], cells[row, filled + cell + 1] = off, on
+        else:
+            for cell in range(filled):
+                left = held[cell]
+                for level in range(levels if last >= 0 else 0):
+                    found = 0
+                    for w in range(words):
+                        found += popcount(masks[cell, w] & before[gene, level, w])
+                    cells[row, level * filled + cell] = found
+                    left -= found
+                if last < 0:
+                    cells[row, cell] = left
+                elif left:
+                    unmatched[row, cell % levels] += left
+        for cell in range(filled * levels if last >= 0 else filled, n_cells):
+            cells[row, cell] = 0
+    return cells.reshape(n, n_patterns, levels), unmatched
 
 
 @kernel
-def _split(before: Words, after: Words, shared: Ints, size: int, masks: Words) -> int:
-    """Fill masks[pattern * levels + value] with the transitions of that cell; count the masks."""
+def _split(before: Words, after: Words, shared: Ints, masks: Words, held: Ints, lost: Ints) -> int:
+    """Fill masks[pattern * levels + value], the count in each, and for each value the count of
+    transitions that are in none. Returns the number of masks."""
     levels, words = after.shape
     for value in range(levels):
+        lost[value] = 0
         for w in range(words):
             masks[value, w] = after[value, w]
+            lost[value] += popcount(after[value, w])
     filled = levels
-    for i in range(size):
+    for gene in shared:
         for level in range(levels - 1, -1, -1):
             for cell in range(filled):
                 for w in range(words):
-                    masks[level * filled + cell, w] = masks[cell, w] & before[shared[i], level, w]
+                    masks[level * filled + cell, w] = masks[cell, w] & before[gene, level, w]
         filled *= levels
-    return filled
-
-
-@kernel
-def _count(
-    before: Words, after: Words, regulators: Ints, sizes: Ints, table: Ints, unmatched: Ints
-) -> None:
-    levels, words = after.shape
-    flat = table.reshape(len(table), table.shape[1] * levels)
-    masks = np.empty((max(table.shape[1], levels), words), np.uint64)
-    total = np.zeros(levels, np.int32)
-    for value in range(levels):
+    for cell in range(filled):
+        held[cell] = 0
         for w in range(words):
-            total[value] += popcount(after[value, w])
-    first = 0
-    while first < len(sizes):
-        end, last = _run(regulators, sizes, first), sizes[first] - 1
-        filled = _split(before, after, regulators[first], last, masks)
-        for row in range(first, end):
-            for cell in range(flat.shape[1]):
-                flat[row, cell] = 0
-            for value in range(levels):
-                left = total[value]
-                if last < 0:
-                    flat[row, value], left = left, 0
-                for level in range(levels if last >= 0 else 0):
-                    gene = regulators[row, last]
-                    for cell in range(value, filled, levels):
-                        n = 0
-                        for w in range(words):
-                            n += popcount(masks[cell, w] & before[gene, level, w])
-                        flat[row, level * filled + cell] = n
-                        left -= n
-                unmatched[row, value] = left
-        first = end
+            held[cell] += popcount(masks[cell, w])
+        lost[cell % levels] -= held[cell]
+    return filled

@@ -131,7 +131,7 @@ def _assemble(data: TimeSeries, found: Found, settings: dict[str, Any], began: f
         candidates=candidates,
         n_evaluations=count_evaluations(found.ledgers),
         history=course,
-        settings=settings,
+        settings=settings | {"estimates": dict(objective.estimates)},
         stopped_by=found.stopped_by,
         approximate=objective.approximate,
         thresholds=thresholds,

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -31,6 +32,8 @@ class Objective(ABC):
     hint: GeneObjective | None = None
     #: A rough guess, not a timing, of the seconds that one whole network takes to score.
     cost: float = 1e-4
+    #: What else the objective estimated from the data, for the result's settings.
+    estimates: Mapping[str, object] = MappingProxyType({})
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem

@@ -56,6 +56,8 @@ class Model(Plugin, ABC):
     edge_values: ClassVar[tuple[int, ...]] = (0,)
     #: Whether `table` needs the counts of transitions.
     learns_tables: ClassVar[bool] = True
+    #: Whether every truth table is as likely as any other, for which scorers have fast kernels.
+    free_tables: ClassVar[bool] = False
     #: The flip rate, or None to have it estimated.
     noise: float | None = None
 

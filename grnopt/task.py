@@ -93,6 +93,10 @@ class Task:
         return self._limits.budget
 
     @property
+    def patience(self) -> int | None:
+        return self._limits.patience
+
+    @property
     def n_evaluations(self) -> int:
         return self.ledger.used
 
@@ -119,9 +123,16 @@ class Task:
         hint = self._objective.hint
         if hint is None:
             return np.zeros(len(rows))
-        if self.splits:
-            return self._sign * hint.score_gene(self.space.genes[0], self.space.sets(rows))
+        if len(self.space.genes) == 1:
+            return self.gene_hint(self.space, rows)
         return self._sign * hint.score(self.space.batch(rows))
+
+    def gene_hint(self, space: Space, choices: Ints) -> Floats:
+        """One gene's term of the hint, for rows of choices in one of `space.split()`."""
+        hint = self._objective.hint
+        if hint is None:
+            return np.zeros(len(choices))
+        return self._sign * hint.score_gene(space.genes[0], space.sets(choices))
 
     @cached_property
     def start(self) -> Values:

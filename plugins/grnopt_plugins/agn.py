@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 import grnopt
-from grnopt import Bits, Bools, Floats, Ints, kernel
+from grnopt import Bits, Floats, Ints, kernel
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,7 @@ class AGN(grnopt.Model):
     noise: float | None = None
 
     name = "agn"
+    free_tables = True
 
     def __post_init__(self) -> None:
         if self.noise is not None:
@@ -35,11 +36,6 @@ class AGN(grnopt.Model):
         if any(wiring.signs):
             return _monotone(lean, np.array(wiring.signs, np.int64))
         return (lean > 0).view(np.uint8)
-
-    def evidence(
-        self, counts: grnopt.Counts, sets: grnopt.Sets, variants: Sequence[int], noise: Floats
-    ) -> Floats:
-        raise NotImplementedError
 
     def random_rule(self, size: int, rng: np.random.Generator) -> tuple[Bits, Sequence[int]]:
         return rng.integers(2, size=1 << size, dtype=np.uint8), (0,) * size

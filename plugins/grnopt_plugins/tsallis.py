@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -61,38 +62,27 @@ def _terms(q: float, size: int) -> Floats:
 def _criterion(
     table: Ints, total: Ints, sizes: Ints, unmatched: Ints, terms: Floats, q: float, alpha: float
 ) -> Floats:
-    levels = len(total)
-    flat = table.reshape(len(table), -1)
-    n_transitions, marginal = _entropy(total.reshape(1, -1), 0, 0, levels, terms, q)
-    scores = np.zeros(len(table))
-    for row in range(len(table) if n_transitions else 0):
-        n_patterns = 1
-        for _ in range(sizes[row]):
-            n_patterns *= levels
-        weighted = 0.0
-        for value in range(levels):
-            weighted += unmatched[row, value] * marginal
-        for pattern in range(n_patterns):
-            seen, entropy = _entropy(flat, row, pattern * levels, levels, terms, q)
-            weighted += (seen + alpha) * (entropy if seen else marginal)
-        scores[row] = weighted / (alpha * n_patterns + n_transitions)
+    three, tabulated = len(total) == 3, len(terms) > 0
+
+    def entropy(a: Any, b: Any, c: Any) -> Any:
+        r = a + b + c
+        if tabulated:
+            return (terms[r, 0] - terms[a, 0] - terms[b, 0] - terms[c, 0]) * terms[r, 1]
+        return (1 - (a / r) ** q - (b / r) ** q - (c / r) ** q) / (q - 1)
+
+    unsigned = np.uint32  # as an index it needs no check for a count from the end
+    n_transitions = total[0] + total[1] + (total[2] if three else 0)
+    marginal = entropy(unsigned(total[0]), unsigned(total[1]), unsigned(total[2] if three else 0))
+    scores = np.empty(len(table))
+    for row in range(len(table)):
+        n_patterns = 3 ** sizes[row] if three else 1 << sizes[row]
+        weighted = marginal * (unmatched[row, 0] + unmatched[row, 1] + three * unmatched[row, -1])
+        for g in range(n_patterns):
+            a, b = unsigned(table[row, g, 0]), unsigned(table[row, g, 1])
+            c = unsigned(table[row, g, 2] if three else 0)
+            weighted += (a + b + c + alpha) * (entropy(a, b, c) if a + b + c else marginal)
+        scores[row] = weighted / (alpha * n_patterns + n_transitions) if n_transitions else 0.0
     return scores
-
-
-@kernel
-def _entropy(
-    flat: Ints, row: int, first: int, levels: int, terms: Floats, q: float
-) -> tuple[int, float]:
-    seen, parts = 0, 0.0
-    for i in range(first, first + levels):
-        seen += flat[row, i]
-    if len(terms):
-        for i in range(first, first + levels):
-            parts += terms[flat[row, i], 0]
-        return seen, (terms[seen, 0] - parts) * terms[seen, 1]
-    for i in range(first, first + levels):
-        parts += (flat[row, i] / max(seen, 1)) ** q
-    return seen, (1 - parts) / (q - 1)
 
 
 @grnopt.hookimpl

@@ -1,0 +1,107 @@
+"""Sampling topologies from their posterior."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+import grnopt
+from grnopt import Ints
+
+from .chains import Chains
+
+_SWEPT = 2_000  # a space this small is cheaper to score whole than to sample
+_FIRST_SWEEPS, _MOST_SWEEPS = 24, 20_000
+_WHOLE_NETWORK_EVALUATIONS = 100_000
+_DISAGREEMENT = 0.15  # a standard error; four chains split one against three give 0.25
+_PERSISTENCE = 4  # how many times the usual effort is spent on chains that disagree
+
+
+@dataclass(frozen=True)
+class MCMC(grnopt.Searcher):
+    """Samples topologies by tempered Gibbs moves, and gives each edge its posterior probability.
+
+    A move drops one of a gene's edges or none, then draws from all that could take its place or
+    none: so it adds, removes or swaps. The chains start from a beam search that finds XOR-like
+    rules. It stops when they agree to `tolerance`, or after `scans`, and says so if they are then
+    still far apart. A small space is scored whole, which is exact. If the scorer is not a log
+    probability, it is only a search.
+
+    Args:
+        chains: the number of independent chains.
+        temperatures: each chain's ladder, from 1 upward. Neighbours exchange their states.
+        scans: for each gene, how many different sets to try every addition to. A search of whole
+            networks stops at 100,000 evaluations instead. A budget replaces both.
+        tolerance: the standard error, between chains, that every probability should reach.
+    """
+
+    chains: int = 4
+    temperatures: tuple[float, ...] = (1.0, 2.0)
+    scans: int = 150
+    tolerance: float = 0.004
+
+    name = "mcmc"
+
+    def __post_init__(self) -> None:
+        grnopt.check_count(self.chains, "chains", 2)
+        grnopt.check_count(self.scans, "scans")
+        grnopt.check_positive(self.tolerance, "tolerance", or_zero=True)
+        ladder = tuple(grnopt.check_positive(t, "temperatures") for t in np.ravel(self.temperatures))
+        if ladder[:1] != (1,) or any(a >= b for a, b in pairwise(ladder)):
+            raise grnopt.GrnoptError(f"temperatures must rise from 1, not be {ladder}.")
+        object.__setattr__(self, "temperatures", ladder)
+
+    def search(self, task: grnopt.Task) -> None:
+        if task.space.size <= min(_SWEPT, task.budget or _SWEPT):
+            task.sweep()
+            return
+        empty_score = task.evaluate_choices(task.space.rows([()]))[0]
+        starts = self._starts(task)
+        scale = 1.0
+        if not task.log_probability and 0 < task.best_score - empty_score < np.inf:
+            scale = 100 / (task.best_score - empty_score)  # what regulators typically gain in nats
+        chains = Chains(task, starts, scale / np.array(self.temperatures))
+        try:
+            self._sample(task, chains)
+        finally:
+            if task.log_probability and chains.sampled:
+                task.report(chains.probabilities.mean(axis=0))
+                if chains.error > _DISAGREEMENT:
+                    task.note(
+                        "The chains of mcmc disagree, so some probabilities are rough. "
+                        "Give it more scans or a larger budget"
+                    )
+
+    def _starts(self, task: grnopt.Task) -> Ints:
+        """A row of choices for each chain: good candidates, drawn by their probability."""
+        space = task.space
+        # A budget must leave room for sampling after the pairs.
+        if task.splits and (task.budget or np.inf) > min(space.n_choices**2, 200_000):
+            leaders = grnopt.climb(task)
+            rows, scores = space.rows(leaders), np.array(list(leaders.values()))
+            if task.log_probability and task.best_score > -np.inf:
+                weights = np.exp(scores - scores.max())
+                spokes = (np.arange(self.chains) + task.rng.random()) / self.chains
+                return rows[np.searchsorted(weights.cumsum(), spokes * weights.sum())]
+        else:
+            task.evaluate(task.start)
+        return space.rows([task.best_choices] * self.chains)
+
+    def _sample(self, task: grnopt.Task, chains: Chains) -> None:
+        sweeps = _FIRST_SWEEPS
+        while chains.sweeps < _MOST_SWEEPS:
+            chains.run(sweeps)
+            if task.splits:
+                effort = chains.n_scans / self.scans
+            else:
+                effort = task.n_evaluations / _WHOLE_NETWORK_EVALUATIONS
+            allowed = _PERSISTENCE if task.log_probability and chains.error > _DISAGREEMENT else 1
+            if chains.error < self.tolerance or (task.budget is None and effort > 0.9 * allowed):
+                return
+            left = 1.0 if task.budget else allowed / effort - 1
+            sweeps = max(int(chains.sweeps * min(left, 2)), 4)
+
+
+@grnopt.hookimpl
+def register_searchers(register: grnopt.Register) -> None:
+    register(MCMC)
