@@ -8,6 +8,10 @@ from .arrays import Values as Values
 from .climbing import climb as climb
 from .climbing import polish as polish
 from .clock import Clock as Clock
+from .comparison.case import Case as Case
+from .comparison.compare import compare as compare
+from .comparison.comparison import Comparison as Comparison
+from .comparison.study import read_study as read_study
 from .count_scorer import CountScorer as CountScorer
 from .counting import Counts as Counts
 from .counting import Transitions as Transitions

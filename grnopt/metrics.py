@@ -12,6 +12,8 @@ import pandas as pd
 from .arrays import Bools, Floats, Ints
 from .errors import GrnoptError, listed
 from .network import Network
+from .reading.edge_columns import roles, statements
+from .reading.edges import true_edges
 from .result import Result
 
 METRICS = (
@@ -29,6 +31,7 @@ METRICS = (
     "average_precision",
     "auroc",
 )
+RECALLS = np.arange(1, 101) / 100
 
 
 def evaluate(
@@ -45,7 +48,7 @@ def evaluate(
 
     Args:
         result: a Result, a Network, or an edge table. Each row of a table is a predicted edge,
-            ranked by its `probability`, then its `gain`, if there are such columns.
+            ranked by its `probability`, then its `gain` or the size of its `weight`.
         truth: a Network or an edge table. A row with sign 0 is no edge.
         effective: count a true edge only if its target's rule depends on it.
         self_edges: whether a gene paired with itself counts. None: it does, unless the truth is
@@ -61,6 +64,17 @@ def evaluate(
         average_precision and auroc of the ranking, in which pairs that are not listed come last.
         Ties earn nothing, so an empty ranking scores chance. What is undefined is NaN.
     """
+    return assess(result, truth, effective, self_edges, genes)[0]
+
+
+def assess(
+    result: Result | Network | pd.DataFrame,
+    truth: Network | pd.DataFrame,
+    effective: bool,
+    self_edges: bool | None,
+    genes: Iterable[str] | None,
+) -> tuple[pd.Series[float], Floats]:
+    """The metrics of `evaluate`, and the ranking's precision on reaching each of `RECALLS`."""
     predicted, actual = _predictions(result), _true_edges(truth, effective)
     index = _counted_genes(result, truth, predicted, actual, genes)
     actual = actual[actual["present"]]
@@ -87,31 +101,35 @@ def evaluate(
         curve.average_precision,
         curve.auroc,
     )
-    return pd.Series(values, index=list(METRICS), dtype=float)
+    return pd.Series(values, index=list(METRICS), dtype=float), curve.precision_at(RECALLS)
 
 
 def _ratio(part: float, whole: float) -> float:
     return part / whole if whole else math.nan
 
 
-def _table(edges: object, name: str) -> pd.DataFrame:
-    if not isinstance(edges, pd.DataFrame) or not {"regulator", "target"} <= set(edges.columns):
-        raise GrnoptError(f"{name} must be a Network or a table with columns regulator and target.")
-    table = edges.astype({"regulator": str, "target": str})
-    signs = table.reindex(columns=["sign"])["sign"].replace({"+": 1, "-": -1})
-    table["sign"] = pd.to_numeric(signs, errors="coerce").astype(float)
-    return table.assign(present=table["sign"] != 0)
-
-
 def _predictions(result: Result | Network | pd.DataFrame) -> pd.DataFrame:
     if isinstance(result, Result):
         return result.candidates
-    return _table(result.edges if isinstance(result, Network) else result, "result")
+    if isinstance(result, Network):
+        return result.edges.assign(present=True)
+    if not isinstance(result, pd.DataFrame):
+        raise GrnoptError("result must be a Result, a Network or an edge table (a DataFrame).")
+    named = {role: result.columns[i] for role, i in roles(result.columns).items()}
+    merits = {role: named[role] for role in ("probability", "gain", "present") if role in named}
+    table = statements(result.drop(columns=list(merits.values())), "absent", "The result")
+    table.attrs = result.attrs
+    table["present"] = table["present"] != 0
+    if "weight" in named:
+        table["gain"] = pd.to_numeric(result[named["weight"]], errors="coerce").abs().to_numpy()
+    for role, column in merits.items():
+        table[role] = result[column].to_numpy(float, na_value=np.nan)
+    return table
 
 
 def _true_edges(truth: Network | pd.DataFrame, effective: bool) -> pd.DataFrame:
     if not isinstance(truth, Network):
-        return _table(truth, "truth")
+        return true_edges(truth, source="The truth").assign(present=True)
     acts = np.array([acts for rule in truth.rules.values() for acts in rule.acts], bool)
     return truth.edges.assign(present=acts | (not effective))
 
@@ -126,7 +144,9 @@ def _counted_genes(
     """A network knows all its genes; a table names only those that it has a row for."""
     sides = [result.network if isinstance(result, Result) else result, truth]
     names = [
-        set(side.genes) if isinstance(side, Network) else {*table["regulator"], *table["target"]}
+        set(side.genes)
+        if isinstance(side, Network)
+        else {*table["regulator"], *table["target"], *table.attrs.get("genes", ())}
         for side, table in zip(sides, (predicted, actual), strict=True)
     ]
     counted = names[0] | names[1] if chosen is None else set(chosen)
@@ -187,6 +207,11 @@ class _Curve(NamedTuple):
     @property
     def precision(self) -> Floats:
         return np.asarray(self.true / np.maximum(self.true + self.false, 1))
+
+    def precision_at(self, recalls: Floats) -> Floats:
+        if not self.true[-1]:
+            return np.full(len(recalls), np.nan)
+        return self.precision[np.searchsorted(self.true / self.true[-1], recalls - 1e-12)]
 
     @property
     def average_precision(self) -> float:

@@ -1,0 +1,1 @@
+"""Comparing pairings of plugins: `compare`, what it takes and what it returns."""
