@@ -46,7 +46,9 @@ class MCMC(grnopt.Searcher):
         grnopt.check_count(self.chains, "chains", 2)
         grnopt.check_count(self.scans, "scans")
         grnopt.check_positive(self.tolerance, "tolerance", or_zero=True)
-        ladder = tuple(grnopt.check_positive(t, "temperatures") for t in np.ravel(self.temperatures))
+        ladder = tuple(
+            grnopt.check_positive(t, "temperatures") for t in np.ravel(self.temperatures)
+        )
         if ladder[:1] != (1,) or any(a >= b for a, b in pairwise(ladder)):
             raise grnopt.GrnoptError(f"temperatures must rise from 1, not be {ladder}.")
         object.__setattr__(self, "temperatures", ladder)

@@ -1,0 +1,82 @@
+"""The evidence for a regulator set from the counts of adjacent observations."""
+
+import numpy as np
+
+import grnopt
+from grnopt import Counts, Floats, Ints, Sets, kernel
+
+
+class Counted:
+    """Gives (sets, rates) log P(target's values | regulators, noise rate), the rule summed out."""
+
+    def __init__(self, problem: grnopt.Problem, rates: Floats) -> None:
+        self._problem, self._transitions, self.rates = problem, problem.transitions(), rates
+        margins = np.arange(self._transitions.n + 1)[:, None]
+        self._ties = np.log1p((rates / (1 - rates)) ** margins) - np.log(2)
+        with np.errstate(divide="ignore"):
+            self._wrong, self._right = np.log(rates), np.log1p(-rates)
+
+    def evidence(self, target: int, sets: Sets) -> Floats:
+        """With every truth table equally likely."""
+        return self._transitions.score(target, sets, self._free)
+
+    def model_evidence(self, target: int, sets: Sets) -> Floats:
+        """With the rules of the problem's model."""
+        model, variants = self._problem.model, self._problem.variants[target]
+
+        def score(counts: Counts, part: Sets) -> Floats:
+            try:
+                evidence = model.evidence(counts, part, variants, np.maximum(self.rates, 1e-300))
+            except NotImplementedError:
+                evidence = self._penalised_fit(target, counts, part)
+            frequencies = (counts.total + 1) / (counts.total.sum() + 2)
+            return np.asarray(evidence + (counts.unmatched @ np.log(frequencies))[:, None])
+
+        return self._transitions.score(target, sets, score)
+
+    def _free(self, counts: Counts, _sets: Sets) -> Floats:
+        return _free_evidence(*counts, self._ties, self._wrong, self._right)
+
+    def _penalised_fit(self, target: int, counts: Counts, sets: Sets) -> Floats:
+        """The likelihood of the model's best rule, less two bits a regulator and one more, but
+        never more bits than a free table would take."""
+        evidence = np.empty((len(sets.sizes), len(self.rates)))
+        for row, wiring in enumerate(sets.wirings(target)):
+            size = len(wiring.regulators)
+            table = self._transitions.table(target, wiring.regulators)
+            rule = self._problem.fit(wiring, table)
+            wrong = table[np.arange(1 << size), 1 - rule.table].sum()
+            fit = (table.sum() - wrong) * self._right + (wrong * self._wrong if wrong else 0)
+            evidence[row] = fit - min(2 * size + 1, 1 << size) * np.log(2)
+        return evidence
+
+
+@kernel
+def _free_evidence(
+    table: Ints,
+    total: Ints,
+    sizes: Ints,
+    unmatched: Ints,
+    ties: Floats,
+    wrong: Floats,
+    right: Floats,
+) -> Floats:
+    """A pattern followed a times by one value and b <= a times by the other has the probability
+    e^b (1 - e)^a (1 + (e / (1 - e))^(a - b)) / 2. `ties` holds the log of the last factor."""
+    evidence = np.empty((len(sizes), len(wrong)))
+    off = np.log((total[0] + 1) / (total[0] + total[1] + 2))
+    on = np.log((total[1] + 1) / (total[0] + total[1] + 2))
+    margins = np.empty(table.shape[1], np.uint32)
+    for row in range(len(sizes)):
+        n_patterns, minority, majority = 1 << sizes[row], 0, 0
+        for pattern in range(n_patterns):
+            a, b = table[row, pattern, 0], table[row, pattern, 1]
+            minority, majority = minority + min(a, b), majority + max(a, b)
+            margins[pattern] = abs(a - b)
+        rest = unmatched[row, 0] * off + unmatched[row, 1] * on
+        for rate in range(len(wrong)):
+            value = rest + majority * right[rate] + (minority * wrong[rate] if minority else 0.0)
+            for pattern in range(n_patterns):
+                value += ties[margins[pattern], rate]
+            evidence[row, rate] = value
+    return evidence

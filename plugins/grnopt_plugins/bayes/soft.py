@@ -1,0 +1,134 @@
+"""The evidence for a regulator set when values are only believed, not known."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from grnopt import Floats, Ints, Sets, kernel
+
+from .smoother import Smoother
+
+_LEAST_RATE = 1e-3  # beliefs are not exact, so no rule is held to more than this
+_SUREST = 1 - 1e-6  # nearer to 1, rounding would decide when an entry can change its mind
+_LANES = 256
+
+
+class Soft:
+    """Gives (sets, rates) log P(target's values | regulators, noise rate), the table summed out.
+
+    Args:
+        active: for each gene, the rates worth trying; the rest give -inf. None tries all.
+    """
+
+    def __init__(self, smoother: Smoother, rates: Floats, active: list[Ints] | None = None) -> None:
+        self.smoother, self.rates, self._active = smoother, rates, active
+        self._obeyed = 1 - 2 * np.maximum(rates, _LEAST_RATE)
+        self._recent: dict[int, tuple[Floats, Floats]] = {}
+
+    def _transitions(self, target: int) -> tuple[Floats, Floats]:
+        found = self._recent.get(target)
+        if found is None:
+            if len(self._recent) > 8:
+                self._recent = {}
+            found = self._recent[target] = self.smoother.transitions(target)
+        return found
+
+    def evidence(self, target: int, sets: Sets, every_rate: bool = False) -> Floats:
+        active = slice(None) if every_rate or self._active is None else self._active[target]
+        evidence = np.full((len(sets.sizes), len(self.rates)), -np.inf)
+        before, after = self._transitions(target)
+        evidence[:, active] = _filter(before, after, *sets[::3], self._obeyed[active])[0]
+        return evidence
+
+    def table(self, target: int, regulators: tuple[int, ...], rate: float) -> Floats:
+        """The posterior mean of each entry of the table, coded as -1 and +1."""
+        size = len(regulators)
+        one = np.array([regulators], np.int32), np.array([size], np.int32)
+        obeyed = np.array([1 - 2 * max(rate, _LEAST_RATE)])
+        return _filter(*self._transitions(target), *one, obeyed)[1][: 1 << size, 0].copy()
+
+    def exposure(self, target: int, regulators: tuple[int, ...]) -> Floats:
+        """How often each pattern was seen, in expectation."""
+        before, after = self._transitions(target)
+        weights = np.abs(after)[:, None]
+        for on in (1 + before[:, regulators].T[:, :, None]) / 2:
+            weights = np.hstack([weights * (1 - on), weights * on])
+        return np.asarray(weights.sum(axis=0))
+
+
+@kernel
+def _filter(
+    before: Floats, after: Floats, regulators: Ints, sizes: Ints, obeyed: Floats
+) -> tuple[Floats, Floats]:
+    """Assumed-density filtering of each set's truth table through the steps.
+
+    With m the means of the table's entries and w the chance of each pattern, a step has the
+    probability (1 + l w.m) / 2, where l is the target's mean times 1 - 2 noise, and moves m by
+    l w (1 - m^2) / (1 + l w.m). That is exact when every regulator is known. The rows of a run,
+    which share all but their last regulator, and the rates go side by side in lanes.
+    Returns the evidence, and the last run's m.
+    """
+    n, n_rates, n_steps = len(sizes), len(obeyed), len(after)
+    evidence = np.empty((n, n_rates))
+    most = min(max(_LANES // n_rates, 1), n) * n_rates
+    m = np.empty((max(1 << regulators.shape[1], 2), most))
+    genes, signal = np.empty(most, np.uint32), np.empty(most)
+    on, push, product = np.empty(most), np.empty(most), np.empty(most)
+    patterns, weights = np.empty(len(m), np.uint32), np.empty(len(m))
+    first = 0
+    while first < n:
+        shared, end = max(sizes[first] - 1, 0), first + 1
+        while end < n and (end - first) * n_rates < most and sizes[end] == sizes[first]:
+            same = True
+            for i in range(shared):
+                same &= regulators[end, i] == regulators[first, i]
+            if not same:
+                break
+            end += 1
+        lanes, half = (end - first) * n_rates, np.uint32(1 << shared)
+        for j in range(lanes):
+            genes[j] = regulators[first + j // n_rates, shared] if sizes[first] else 0
+            signal[j], product[j] = obeyed[j % n_rates], 1.0
+            evidence[first + j // n_rates, j % n_rates] = -n_steps * np.log(2)
+            for pattern in range(2 * half):
+                m[pattern, j] = 0
+        used = 0.5 if sizes[first] else 0.0
+
+        for t in range(n_steps):
+            count, patterns[0], weights[0], target = 1, 0, 1.0, after[t]
+            for i in range(shared):
+                p = (1 + before[t, regulators[first, i]]) / 2
+                for a in range(count):
+                    if p == 1:
+                        patterns[a] |= 1 << i
+                    elif p > 0:
+                        patterns[count + a], weights[count + a] = (
+                            patterns[a] | 1 << i,
+                            weights[a] * p,
+                        )
+                        weights[a] *= 1 - p
+                count *= 1 + (0 < p < 1)
+            for j in range(lanes):
+                on[j], push[j] = used * (1 + before[t, genes[j]]), 0.0
+            for a in range(count):
+                low, high, w = patterns[a], patterns[a] + half, weights[a]
+                for j in range(lanes):
+                    push[j] += w * (m[low, j] + on[j] * (m[high, j] - m[low, j]))
+            for j in range(lanes):
+                chance = 1 + target * signal[j] * push[j]
+                product[j] *= chance
+                push[j] = target * signal[j] / chance
+            for a in range(count):
+                low, high, w = patterns[a], patterns[a] + half, weights[a]
+                for j in range(lanes):
+                    moved = m[low, j] + w * push[j] * (1 - on[j]) * (1 - m[low, j] ** 2)
+                    m[low, j] = min(max(moved, -_SUREST), _SUREST)
+                for j in range(lanes):
+                    moved = m[high, j] + w * push[j] * on[j] * (1 - m[high, j] ** 2)
+                    m[high, j] = min(max(moved, -_SUREST), _SUREST)
+            if t % 96 == 95 or t == n_steps - 1:
+                for j in range(lanes):
+                    evidence[first + j // n_rates, j % n_rates] += np.log(product[j])
+                    product[j] = 1.0
+        first = end
+    return evidence, m
