@@ -167,3 +167,25 @@ def test_noise_zero(missing):
 def test_bad_options_are_named(option):
     with pytest.raises(grnopt.GrnoptError, match=next(iter(option))):
         likelihood(**option)
+
+
+@pytest.mark.parametrize("model", ["bnp", "agn"])
+def test_the_hint_does_not_reward_a_regulator_for_being_missing(model):
+    frame = cell_cycle().simulate(100, seed=9).to_frame()
+    frame["CycA"] = np.nan
+    problem = problem_of(grnopt.TimeSeries.from_frame(frame), grnopt.get_model(model))
+    target, empty = problem.genes.index("Rb"), problem.genes.index("CycA")
+    alone = grnopt.Wiring(target, (), (), 0)
+    sets = grnopt.Sets.of([alone, alone.plus(empty, problem.model.edge_values[0])])
+    without, with_it = likelihood().objective(problem).hint.score_gene(target, sets)
+    assert with_it == without < 0
+
+
+def test_clamps_and_a_partly_seen_last_state_leave_the_split_exact():
+    truth = cell_cycle()
+    frame = truth.simulate(30, n_series=2, seed=10).to_frame().astype({"Rb": float})
+    frame.loc[29, "Rb"], frame.loc[:29, "CycB"] = np.nan, 1
+    data = grnopt.TimeSeries.from_frame(frame, clamps={frame.series[0]: {"CycB": 1}})
+    for model in ("bnp", "agn"):
+        result = grnopt.infer(data, model, "likelihood", "exhaustive", prior=prior_of(truth, 5))
+        assert result.gene_scores.sum() == pytest.approx(result.score, rel=1e-12)

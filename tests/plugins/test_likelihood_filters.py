@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import grnopt
+from grnopt_plugins.likelihood import filters
 
 
 def likelihood(**options):
@@ -108,7 +109,7 @@ def test_filter_equals_its_plain_form(kind, oracle, noises):
 
 @pytest.mark.parametrize("n_copies", [2, 3])
 def test_independent_networks_add_up(n_copies):
-    """An oracle for sizes that the dense form cannot reach: 16 genes, and 24 in a single lane."""
+    """An oracle for sizes that the dense form cannot reach: 16 and 24 genes."""
     parts = [grnopt.random_network(8, 2, noise=0.1, seed=seed) for seed in range(n_copies)]
     rules, blocks = {}, []
     for i, part in enumerate(parts):
@@ -145,3 +146,23 @@ def test_without_noise_a_series_is_certain_or_impossible(kind, gap):
         data = series_of(blinker, [np.array([[0], *[[np.nan]] * gap, [last]])])
         expected = 0.0 if last == (gap + 1) % 2 else -math.inf
         assert grnopt.score(data, blinker, likelihood(filter=kind)) == expected
+
+
+def test_a_diagram_too_large_for_several_lanes_is_swept_in_one(monkeypatch):
+    network = grnopt.random_network(8, 3, noise=0.1, seed=2)
+    data = network.simulate(60, missing=0.6, seed=2)
+    block = data.to_frame()[list(network.genes)].to_numpy(float)
+    monkeypatch.setattr(filters, "MOST_BYTES", 0)
+    assert grnopt.score(data, network) == pytest.approx(dense(network, block, {}, "observed", 0))
+
+
+@pytest.mark.parametrize("kind", ["exact", "factored"])
+def test_a_regulator_that_does_not_act_changes_no_bit(kind):
+    """Ties go to the network with fewer edges, so rounding must not break them."""
+    network = grnopt.random_network(9, 2, noise=0.1, seed=3)
+    data, rules = network.simulate(60, missing=0.6, seed=3), {}
+    for gene, rule in network.rules.items():
+        rules[gene] = grnopt.Rule([gene, *rule.regulators], rule.table.repeat(2))
+    scorer = likelihood(filter=kind)
+    padded = grnopt.Network(rules, 0.1)
+    assert grnopt.score(data, padded, scorer) == grnopt.score(data, network, scorer)

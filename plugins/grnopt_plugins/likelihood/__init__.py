@@ -1,15 +1,14 @@
 """The likelihood of the data through their gaps."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import lru_cache, partial
 
 import grnopt
 
-if TYPE_CHECKING:
-    from .evidence import Evidence
-    from .filters import Filter
+from .evidence import Evidence
+from .filters import Filter, choose
+from .objectives import FilterObjective, PairObjective
+from .packing import record
 
 _FIRST_NOISE = 0.1  # where the estimate starts
 
@@ -42,35 +41,26 @@ class Likelihood(grnopt.Scorer):
         grnopt.check_choice(self.filter, "filter", "auto", "exact", "factored")
 
     def objective(self, problem: grnopt.Problem) -> grnopt.Objective:
-        from functools import partial
-
-        from .objectives import FilterObjective, PairObjective
-
-        evidence, judge = self._evidence(problem), partial(self.score, problem)
+        evidence = Evidence.of(problem.states(), self.start, self.measurement_noise)
         noise = _FIRST_NOISE if problem.model.noise is None else problem.model.noise
+        judge = partial(self.score, problem)
         if not evidence.n_hidden:
             return PairObjective(problem, noise, judge)
-        return FilterObjective(problem, evidence, self._filter(evidence, problem), noise, judge)
+        kind = choose(self.filter, evidence, problem)
+        return FilterObjective(problem, evidence, kind, noise, judge)
 
     def score(self, problem: grnopt.Problem, network: grnopt.Network) -> float:
         """The log-likelihood under the network's own rules and noise."""
-        from .packing import record
-
         index = {gene: i for i, gene in enumerate(problem.genes)}
         rules = [network.rules[gene] for gene in problem.genes]
         records = [record([index[name] for name in rule.regulators], rule.table) for rule in rules]
-        evidence = self._evidence(problem)
-        return self._filter(evidence)(evidence, network.noise).one(records)
+        return _lone_filter(self, problem.states(), network.noise).one(records)
 
-    def _evidence(self, problem: grnopt.Problem) -> Evidence:
-        from .evidence import Evidence
 
-        return Evidence.of(problem.states(), self.start, self.measurement_noise)
-
-    def _filter(self, evidence: Evidence, search: grnopt.Problem | None = None) -> type[Filter]:
-        from .filters import choose
-
-        return choose(self.filter, evidence, search)
+@lru_cache(1)  # networks are often scored one after another on the same data
+def _lone_filter(scorer: Likelihood, states: grnopt.States, noise: float) -> Filter:
+    evidence = Evidence.of(states, scorer.start, scorer.measurement_noise)
+    return choose(scorer.filter, evidence, None)(evidence, noise)
 
 
 @grnopt.hookimpl

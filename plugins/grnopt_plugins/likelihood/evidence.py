@@ -7,6 +7,7 @@ recorded as it was. Gaps, measurement noise, clamps and the start of a series ar
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -63,11 +64,12 @@ class Evidence:
         certain = stacked >= HELD if measurement_noise else stacked % 3 != UNSEEN
         return cls(stacked, np.concatenate(first), certain.all(axis=1), measurement_noise)
 
-    @property
+    @cached_property
     def values(self) -> Bits:
         """(rows, genes) the recorded 0 or 1, or UNSEEN."""
         return (self.kinds % 3).astype(np.uint8)
 
+    @cached_property
     def segments(self) -> tuple[Ints, Ints]:
         """The first and last rows of the stretches whose likelihoods multiply.
 
@@ -81,8 +83,8 @@ class Evidence:
         keep = ~self.first[ends]
         return begins[keep], ends[keep]
 
-    @property
+    @cached_property
     def n_hidden(self) -> int:
         """How many states must be summed over."""
-        begins, ends = self.segments()
+        begins, ends = self.segments
         return int((ends - begins).sum())

@@ -31,7 +31,8 @@ def add_adjacent(
     out: Floats,
 ) -> None:
     """Add the closed form for rows that follow a known state, worked out once for each rule."""
-    terms = np.full(len(starts), np.nan)
+    terms = np.empty(len(starts), np.float64)
+    terms[:] = np.nan
     for network in range(len(index)):
         for gene in range(index.shape[1]):
             used = index[network, gene]
@@ -110,7 +111,7 @@ def add_hidden(
     out: Floats,
 ) -> None:
     """Add each network's approximate log-likelihood of these rows."""
-    tables, scratch = np.empty(len(words)), np.empty(len(words))
+    tables, scratch = np.empty(len(words), np.float64), np.empty(len(words), np.float64)
     for i in range(len(words)):
         tables[i] = words[i]
     marginals, rules = np.empty(kinds.shape), np.empty(index.shape[1], np.int64)
@@ -199,7 +200,11 @@ def refine(
     visits: Floats,
 ) -> None:
     """Improve the soft `tables` in place by rounds of EM; see `Learner`."""
-    marginals, scratch, odds = np.empty(kinds.shape), np.empty(len(words)), np.empty(len(words))
+    marginals, scratch, odds = (
+        np.empty(kinds.shape),
+        np.empty(len(words), np.float64),
+        np.empty(len(words), np.float64),
+    )
     for _ in range(rounds):
         _forward(
             words, tables, rules, weights, kinds, values, first, known, rows, marginals, scratch

@@ -1,7 +1,9 @@
 """The two filters: what each prepares from the data, and what it costs."""
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
@@ -9,12 +11,13 @@ import numpy as np
 from grnopt import Floats, Ints, PairingError, Problem
 
 from . import diagram, factored
-from .evidence import STEP, UNSEEN, Evidence, weights
+from .evidence import Evidence, weights
 from .packing import Packed, pack
+from .schedule import Schedule
 from .simd import LANES
 
 MAX_EXACT_GENES = 24
-_MAX_WIDE_GENES = 22  # past this, lanes would take the memory over 1 GB
+MOST_BYTES = 700_000_000
 _AFFORDABLE_SECONDS = 60.0
 _USUAL_EVALUATIONS = 2_000
 
@@ -30,7 +33,7 @@ class Filter(ABC):
         with np.errstate(divide="ignore"):
             self._log_weights = np.log(self.weights.sum(axis=2))
         self._values = evidence.values
-        begins, ends = evidence.segments()
+        begins, ends = evidence.segments
         hidden = ends > begins
         self._adjacent = begins[~hidden]
         if hidden.any():
@@ -45,7 +48,7 @@ class Filter(ABC):
             *rules, index, self._log_weights, kinds, self._values, self._adjacent, out
         )
         if self._has_hidden:
-            self._add_hidden(rules, index, out)
+            out += self._hidden(rules, index)
         return out
 
     def one(self, records: Sequence[bytes]) -> float:
@@ -62,16 +65,12 @@ class Filter(ABC):
         """Lay out the stretches that hold hidden states."""
 
     @abstractmethod
-    def _add_hidden(self, rules: Packed, index: Ints, out: Floats) -> None:
-        """Add their log-likelihood."""
+    def _hidden(self, rules: Packed, index: Ints) -> Floats:
+        """Their log-likelihood."""
 
 
 class ExactFilter(Filter):
-    """Sums over all hidden states. Stretches of like length are grouped, one in each lane.
-
-    Group i is the steps from ``groups[i]`` to ``groups[i + 1]``. At a step, the weights of gene g
-    in all lanes are the four rows (y, x) of `lane_weights` that begin at ``steps[step, g]``.
-    """
+    """Sums over all hidden states."""
 
     approximate = False
 
@@ -80,33 +79,19 @@ class ExactFilter(Filter):
         return 2.0 ** evidence.kinds.shape[1] * (15 + evidence.n_hidden / 2) * 1e-9
 
     def _prepare(self, begins: Ints, ends: Ints) -> None:
-        kinds, n_kinds = self.evidence.kinds, len(self.weights)
-        n_genes = kinds.shape[1]
-        lanes = LANES if len(begins) > 1 and n_genes <= _MAX_WIDE_GENES else 1
-        order = np.argsort(begins - ends, kind="stable")
-        begins, lengths = begins[order], (ends - begins + 1)[order]
-        self._groups = np.append(0, np.cumsum(lengths[::lanes]))
-
-        # Unseen steps after a stretch's end change nothing, so they pad the shorter lanes.
-        laid = np.full((self._groups[-1], n_genes, lanes), STEP + UNSEEN, np.uint8)
-        stretch = np.repeat(np.arange(len(begins)), lengths)
-        offset = np.arange(len(stretch)) - (np.cumsum(lengths) - lengths)[stretch]
-        step = self._groups[stretch // lanes] + offset
-        laid[step, :, stretch % lanes] = kinds[begins[stretch] + offset]
-        codes, which = np.unique(laid @ n_kinds ** np.arange(lanes), return_inverse=True)
-        self._steps = (4 * which).astype(np.int32).reshape(-1, n_genes)
-        by_lane = self.weights[np.array(np.unravel_index(codes, (n_kinds,) * lanes, order="F"))]
-        self._lane_weights = by_lane.reshape(lanes, -1).T.copy()
-
-        self._origins = np.zeros(((len(self._groups) - 1) * lanes, n_genes), np.uint8)
-        self._origins[: len(begins)] = self._values[begins - 1] & 1
+        self._plan = partial(Schedule.of, self.evidence, self.weights, begins, ends)
+        self._schedule = self._plan(LANES if len(begins) > 1 else 1)
         # Rescale as seldom as keeps the least likely run of steps clear of underflow.
-        digits = -n_genes * np.log10(self.weights[self.weights > 0].min())
+        digits = -self.evidence.kinds.shape[1] * np.log10(self.weights[self.weights > 0].min())
         self._period = max(int(150 / digits), 1)
 
-    def _add_hidden(self, rules: Packed, index: Ints, out: Floats) -> None:
-        plan = self._lane_weights, self._steps, self._groups, self._origins, self._period
-        diagram.log_likelihoods(*rules, index, *plan, out)
+    def _hidden(self, rules: Packed, index: Ints) -> Floats:
+        out = np.empty(len(index))
+        run = partial(diagram.log_likelihoods, *rules, index)
+        if not run(*self._schedule, self._period, MOST_BYTES, out):
+            # A single lane is slower, but has a quarter of the values to hold.
+            run(*self._plan(1), self._period, sys.maxsize, out)
+        return out
 
 
 class FactoredFilter(Filter):
@@ -121,9 +106,11 @@ class FactoredFilter(Filter):
     def _prepare(self, begins: Ints, ends: Ints) -> None:
         self._rows = np.concatenate(list(map(np.arange, begins, ends + 1)))
 
-    def _add_hidden(self, rules: Packed, index: Ints, out: Floats) -> None:
+    def _hidden(self, rules: Packed, index: Ints) -> Floats:
+        out = np.zeros(len(index))
         data = self.evidence.kinds, self._values, self.evidence.first, self.evidence.known
         factored.add_hidden(*rules, index, self.weights, *data, self._rows, out)
+        return out
 
 
 def choose(wanted: str, evidence: Evidence, search: Problem | None) -> type[Filter]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from grnopt import (
     Batch,
+    Bits,
     Counts,
     Floats,
     GeneObjective,
@@ -60,22 +61,36 @@ class PairObjective(GeneObjective):
 
     def _tally(self, target: int, sets: Sets) -> Floats:
         """(sets, 2): the transitions that each rule gets wrong, and right."""
-        return self._transitions.score(target, sets, partial(self._tally_counts, target))
+        by_majority = self.problem.model.free_tables and not sets.signs.any()
+        if not by_majority:  # the model is to see its regulators in ascending order
+            order = np.argsort(sets.regulators.astype(np.uint32), axis=1)
+            sets = sets._replace(
+                regulators=np.take_along_axis(sets.regulators, order, axis=1),
+                signs=np.take_along_axis(sets.signs, order, axis=1),
+            )
+        return self._transitions.score(target, sets, partial(self._errors, target, by_majority))
 
-    def _tally_counts(self, target: int, counts: Counts, sets: Sets) -> Floats:
-        model, table = self.problem.model, counts.table
-        on = np.zeros(table.shape[:2], np.uint8)
+    def _errors(self, target: int, by_majority: bool, counts: Counts, sets: Sets) -> Floats:
+        zeros, ones = counts.table[:, :, 0], counts.table[:, :, 1]
+        on = ones > zeros if by_majority else self._tables(target, counts, sets)
+        wrong = np.where(on, zeros, ones).sum(axis=1)
+        if counts.unmatched.any():
+            for variant in np.unique(sets.variants).tolist():
+                empty = Wiring(target, (), (), variant)
+                alone = self.problem.model.table(empty, counts.total[None].astype(float))[0]
+                wrong += (sets.variants == variant) * counts.unmatched[:, 1 - alone]
+        return np.column_stack([wrong, counts.total.sum() - wrong]).astype(float)
+
+    def _tables(self, target: int, counts: Counts, sets: Sets) -> Bits:
+        model = self.problem.model
+        tables = np.zeros(counts.table.shape[:2], np.uint8)
         for i, (regulators, signs, variant, size) in enumerate(
             zip(*(a.tolist() for a in sets), strict=True)
         ):
             wiring = Wiring(target, tuple(regulators[:size]), tuple(signs[:size]), variant)
-            on[i, : 1 << size] = model.table(wiring, table[i, : 1 << size].astype(float))
-        wrong = np.where(on, table[:, :, 0], table[:, :, 1]).sum(axis=1)
-        if counts.unmatched.any():
-            for variant in np.unique(sets.variants).tolist():
-                alone = model.table(Wiring(target, (), (), variant), counts.total[None] * 1.0)
-                wrong += (sets.variants == variant) * counts.unmatched[:, 1 - alone[0]]
-        return np.column_stack([wrong, counts.total.sum() - wrong]).astype(float)
+            seen = counts.table[i, : 1 << size].astype(float) if model.learns_tables else None
+            tables[i, : 1 << size] = model.table(wiring, seen)
+        return tables
 
 
 class FilterObjective(Objective):

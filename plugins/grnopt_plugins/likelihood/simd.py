@@ -12,48 +12,65 @@ LANES = 4
 
 
 def _blend(
-    _context: Any, values: Any, children: Any, weights: Any, _row: Any, _first: Any, _end: Any
+    _context: Any,
+    values: Any,
+    _at: Any,
+    children: Any,
+    _first: Any,
+    _end: Any,
+    weights: Any,
+    _row: Any,
 ) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        values, children, weights = (
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        cells, pairs, factors = (
             context.make_array(kind)(context, builder, array)
-            for kind, array in zip(signature.args[:3], arguments[:3], strict=True)
+            for kind, array in (
+                (values, arguments[0]),
+                (children, arguments[2]),
+                (weights, arguments[5]),
+            )
         )
-        row, first, end = arguments[3:]
-        one = first.type(1)
-        pairs = builder.bitcast(children.data, ir.IntType(64).as_pointer())
+        _, at, _, first, end, _, row = arguments
+        constant = first.type
 
         def loop(lanes: int) -> None:
             vector = ir.VectorType(ir.DoubleType(), lanes).as_pointer()
-            cells, factors = (builder.bitcast(a.data, vector) for a in (values, weights))
 
-            def load(base: Any, index: Any) -> Any:
-                return builder.load(builder.gep(base, [index]), align=8)
+            def address(array: Any, offset: Any, step: int = 1) -> Any:
+                offset = builder.mul(offset, constant(step))
+                return builder.bitcast(builder.gep(array.data, [offset]), vector)
 
-            w0, w1 = load(factors, row), load(factors, builder.add(row, one))
-            with cgutils.for_range_slice(builder, first, end, one) as (node, _):
-                pair = load(pairs, node)
-                low = load(cells, builder.and_(pair, pair.type(0xFFFFFFFF)))
-                high = load(cells, builder.lshr(pair, pair.type(32)))
-                terms = (builder.fmul(*t, flags=["contract"]) for t in ((w0, low), (w1, high)))
+            w0, w1 = (
+                builder.load(address(factors, builder.add(row, constant(x)), lanes), align=8)
+                for x in (0, 1)
+            )
+            with cgutils.for_range_slice(builder, first, end, constant(1)) as (node, done):
+                pair = builder.load(builder.gep(pairs.data, [node]))
+                offsets = builder.and_(pair, constant(2**32 - 1)), builder.lshr(pair, constant(32))
+                terms = (
+                    builder.fmul(
+                        w, builder.load(address(cells, offset), align=8), flags=["contract"]
+                    )
+                    for w, offset in zip((w0, w1), offsets, strict=True)
+                )
                 total = builder.fadd(*terms, flags=["contract"])
-                builder.store(total, builder.gep(cells, [node]), align=8)
+                builder.store(total, address(cells, builder.add(at, done), lanes), align=8)
 
-        wide = builder.icmp_signed("!=", builder.extract_value(values.shape, 1), one)
+        wide = builder.icmp_signed("!=", builder.extract_value(factors.shape, 1), constant(1))
         with builder.if_else(wide, likely=True) as branches:
             for branch, lanes in zip(branches, (LANES, 1), strict=True):
                 with branch:
                     loop(lanes)
 
-    return numba.void(values, children, weights, numba.int64, numba.int64, numba.int64), generate
+    whole = numba.int64
+    return numba.void(values, whole, children, whole, whole, weights, whole), generate
 
 
 blend: Callable[..., None] = intrinsic(_blend)
-"""``blend(values, children, weights, row, first, end)``, inside a kernel, is::
+"""``blend(values, at, children, first, end, weights, row)``, inside a kernel, is::
 
-    for node in range(first, end):
-        high, low = divmod(children[node], 2**32)
-        values[node] = weights[row] * values[low] + weights[row + 1] * values[high]
-
-where `values` and `weights` are C arrays of floats, both with 1 column or both with LANES.
+    lanes = weights.shape[1]  # 1 or LANES
+    for i, pair in enumerate(children[first:end]):
+        high, low = (values[offset : offset + lanes] for offset in divmod(pair, 2**32))
+        values.reshape(-1, lanes)[at + i] = weights[row] * low + weights[row + 1] * high
 """
