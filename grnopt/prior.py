@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,7 @@ import pandas as pd
 from .arrays import Bools, Floats, Ints, Values
 from .errors import GrnoptError, check_choice, check_count, listed, suggest
 from .reading.edge_columns import statements
+from .reading.report import warn
 from .rule import MAX_REGULATORS
 
 DEFAULT_CAP = 6
@@ -51,7 +52,7 @@ class Candidates:
     cap: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Prior:
     """Limits on the network, and beliefs about single edges.
 
@@ -76,9 +77,10 @@ class Prior:
             )
             if self.max_regulators > MAX_REGULATORS:
                 raise GrnoptError(f"max_regulators can be at most {MAX_REGULATORS}.")
+        check_choice(self.self_loops, "self_loops", True, False)
+        object.__setattr__(self, "self_loops", bool(self.self_loops))
         if self.regulators is not None:
-            names = [self.regulators] if isinstance(self.regulators, str) else self.regulators
-            object.__setattr__(self, "regulators", tuple(sorted(set(map(str, names)))))
+            object.__setattr__(self, "regulators", tuple(sorted(_names(self.regulators))))
         object.__setattr__(self, "beliefs", _distinct(self.beliefs))
         self._check_required()
 
@@ -88,11 +90,55 @@ class Prior:
         edges: pd.DataFrame,
         others: str = "unknown",
         *,
+        regulators: Iterable[str] | None = None,
+        max_regulators: int | None = None,
+        self_loops: bool = True,
+        genes: Iterable[str] | None = None,
         zero: str | None = None,
-        **limits: Any,
     ) -> Prior:
-        """From columns regulator, target and sign. Takes Prior's own keywords too."""
-        return cls(beliefs=beliefs_in(statements(edges, zero)), others=others, **limits)
+        """From columns regulator, target and sign, or their usual synonyms.
+
+        A sign is + or 1, - or -1 (known), 0 (known absent), +- or empty (present, sign to be
+        inferred), or ? (to be inferred). A `probability` makes its edge uncertain, except in a
+        result's own table, whose edges are taken as known.
+
+        Args:
+            others: "absent" rules out the pairs that are not listed.
+            genes: keep only what concerns these genes, and warn of the other names.
+            zero: what a 0 means where the table leaves that open: "absent" or "represses".
+        """
+        limits = cls(regulators, max_regulators, self_loops, others=others)
+        return with_beliefs(limits, beliefs_in(statements(edges, zero)), genes)
+
+    def to_frame(self) -> pd.DataFrame:
+        """The beliefs, as `from_frame` takes them: regulator, target, sign, probability."""
+        rows = [
+            (regulator, target, _symbol(present, sign), math.nan if chance is None else chance)
+            for regulator, target, present, sign, chance in self.beliefs
+        ]
+        return pd.DataFrame(rows, columns=["regulator", "target", "sign", "probability"])
+
+    def unmatched(self, genes: Iterable[str]) -> list[str]:
+        """The names in the prior that are not among these genes."""
+        return _unmatched(self.regulators, self.beliefs, genes)
+
+    def restrict(self, genes: Iterable[str]) -> Prior:
+        """The prior without what it says of other genes. A warning names those."""
+        return with_beliefs(self, self.beliefs, genes)
+
+    def __repr__(self) -> str:
+        parts = [] if self.regulators is None else [f"regulators: {listed(self.regulators)}"]
+        if self.max_regulators is not None:
+            parts.append(f"max_regulators={self.max_regulators}")
+        if not self.self_loops:
+            parts.append("self_loops=False")
+        kinds = Counter(belief.present for belief in self.beliefs)
+        words = {True: "present", None: "uncertain", False: "absent"}
+        if counts := [f"{kinds[kind]:,} {word}" for kind, word in words.items() if kinds[kind]]:
+            parts.append(f"edges: {', '.join(counts)}")
+        if self.beliefs or self.others == "absent":
+            parts.append(f"other pairs {self.others}")
+        return f"Prior({'; '.join(parts)})"
 
     def _check_required(self) -> None:
         allowed = None if self.regulators is None else set(self.regulators)
@@ -110,17 +156,17 @@ class Prior:
                 continue
             raise GrnoptError(
                 f"The prior contradicts itself: it requires {regulator} -> {target}, but "
-                f"{conflict}. Drop the edge or lift the limit."
+                f"{conflict}. Drop the edge, mark it ? or lift the limit."
             )
 
     def resolve(self, genes: Sequence[str]) -> ResolvedPrior:
         """The prior in terms of indices into these genes."""
         index = {gene: i for i, gene in enumerate(genes)}
-        named = {name for belief in self.beliefs for name in belief[:2]}
-        if unknown := sorted(named.union(self.regulators or ()) - index.keys(), key=str):
+        if unknown := self.unmatched(genes):
             raise GrnoptError(
                 f"The prior names genes that are not in the data: {listed(unknown)}. "
-                f"Rename or drop them. {suggest(unknown[0], genes)}"
+                f"{suggest(unknown[0], genes)} Rename them, or drop them with "
+                "prior.restrict(data.genes)."
             )
         allowed = np.full(len(genes), self.regulators is None)
         allowed[[index[name] for name in self.regulators or ()]] = True
@@ -177,12 +223,59 @@ def beliefs_in(table: pd.DataFrame) -> tuple[Belief, ...]:
     )
 
 
+def with_beliefs(limits: Prior, beliefs: Sequence[Belief], genes: Iterable[str] | None) -> Prior:
+    """These limits with these beliefs, less all that names a gene outside `genes`."""
+    regulators = limits.regulators
+    known = None if genes is None else _names(genes)
+    if known is not None and (unknown := _unmatched(regulators, beliefs, known)):
+        if len(unknown) == len(_unmatched(regulators, beliefs, ())):
+            raise GrnoptError(
+                f"None of the prior's genes is in the data: {listed(unknown)}. "
+                f"{suggest(unknown[0], sorted(known))} Name the genes alike in both."
+            )
+        kept = [belief for belief in beliefs if known.issuperset(belief[:2])]
+        folded = {gene.casefold() for gene in known}
+        by_case = [name for name in unknown if name.casefold() in folded]
+        warn(
+            f"Dropped from the prior, since they are not in the data: {listed(unknown, 20)}"
+            + f", with {len(beliefs) - len(kept):,} of its {len(beliefs):,} edges" * bool(beliefs)
+            + f". Some differ only in letter case: {listed(by_case)}" * bool(by_case)
+            + "."
+        )
+        beliefs, regulators = kept, None if regulators is None else known.intersection(regulators)
+    return replace(limits, regulators=regulators, beliefs=tuple(beliefs))
+
+
+def _names(genes: Iterable[str]) -> set[str]:
+    if not isinstance(genes, Iterable):
+        raise GrnoptError(f"Expected a list of gene names, not {type(genes).__name__}.")
+    return {genes} if isinstance(genes, str) else set(map(str, genes))
+
+
+def _unmatched(
+    regulators: Iterable[str] | None, beliefs: Iterable[Belief], genes: Iterable[str]
+) -> list[str]:
+    named = {name for belief in beliefs for name in belief[:2]}
+    return sorted(named.union(regulators or ()) - _names(genes))
+
+
+def _symbol(present: bool | None, sign: int) -> str:
+    if present is None:
+        return ("?", "+?", "-?")[sign]
+    return ("+-", "+", "-")[sign] if present else "0"
+
+
 def _distinct(beliefs: Iterable[Belief]) -> tuple[Belief, ...]:
+    """One belief for each pair. A row that gives the sign completes one that does not."""
     by_pair: dict[tuple[str, str], Belief] = {}
     for belief in beliefs:
-        if by_pair.setdefault((belief.regulator, belief.target), belief) != belief:
+        pair = belief.regulator, belief.target
+        if (other := by_pair.setdefault(pair, belief)) is belief:
+            continue
+        if belief.sign * other.sign < 0 or belief._replace(sign=other.sign) != other:
             raise GrnoptError(
                 f"The prior contradicts itself: it lists {belief.regulator} -> {belief.target} "
                 "twice, differently. Keep one row."
             )
+        by_pair[pair] = belief if belief.sign else other
     return tuple(by_pair[pair] for pair in sorted(by_pair))

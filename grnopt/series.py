@@ -2,25 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping
+import hashlib
+import html
+import json
+import warnings
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from . import time_grid
 from .arrays import Bools, Floats, Ints, Values
-from .errors import GrnoptError, PairingError, check_positive, listed, suggest
+from .conditions import Clamps, check_clamp, check_clamps, check_stimulus
+from .errors import GrnoptError, PairingError, check_count, check_positive, listed, suggest
+from .files import FilePath, table_text, write_file
+from .reading.frames import frame_samples
+from .reading.samples import Arranged, arrange
+from .reading.settings_line import settings_line
 
-MAX_GRID_STEPS = 10_000_000
-MAX_GRID_VALUES = 500_000_000
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
-Clamps = Mapping[Hashable, Mapping[str, int]]
+__all__ = ["Clamps", "TimeSeries", "check_clamp"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TimeSeries:
-    """One or more series of measurements of the same genes. Build one with `from_frame`.
+    """One or more series of measurements of the same genes.
+
+    Build one with `read_series`, `from_frame` or `from_anndata`.
 
     Attributes:
         genes: the column names.
@@ -44,38 +58,84 @@ class TimeSeries:
     stimulus: tuple[float, float] | None = None
     clamps: Clamps = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "stimulus", check_stimulus(self.stimulus))
+        object.__setattr__(self, "clamps", check_clamps(self.clamps, self.names, self.genes))
+
     @classmethod
     def from_frame(
         cls,
         frame: pd.DataFrame,
         time: str = "time",
-        series: str = "series",
+        series: str | None = "series",
         step: float | None = None,
         stimulus: tuple[float, float] | None = None,
         clamps: Clamps | None = None,
     ) -> TimeSeries:
-        """From a row per time point and a column per gene. The series column may be absent."""
-        if time not in frame.columns:
-            raise GrnoptError(f"There is no column {time!r}. Name the time column with time=.")
-        labels = frame[series] if series in frame.columns else np.ones(len(frame), int)
-        codes, names = pd.factorize(np.asarray(labels))
-        table = frame.drop(columns=[time, series], errors="ignore")
-        times = frame[time].to_numpy(float)
-        order = np.lexsort((times, codes))
-        spacing = np.diff(times[order])[np.diff(codes[order]) == 0]
-        return cls(
-            genes=tuple(map(str, table.columns)),
-            values=table.to_numpy(float)[order],
-            times=times[order],
-            bounds=np.concatenate([[0], np.cumsum(np.bincount(codes))]),
-            names=tuple(names.tolist()),
-            step=float(spacing.min(initial=np.inf))
-            if step is None
-            else check_positive(step, "step"),
-            rounds=step is not None,
-            stimulus=stimulus,
-            clamps=clamps or {},
-        )
+        """From a row per time point and a column per gene, in which NaN is not measured.
+
+        The series column may be absent. Empty rows count as time points when the step is worked
+        out. `step`, `stimulus` and `clamps` are as for `read_series`.
+        """
+        return cls._of(arrange([frame_samples(frame, time, series)]), step, stimulus, clamps)
+
+    @classmethod
+    def from_anndata(
+        cls,
+        adata: Any,
+        time: str | Sequence[str] = "time",
+        series: str | None = None,
+        bins: int | None = None,
+        *,
+        layer: str | None = None,
+        genes: Iterable[str] | None = None,
+        step: float | None = None,
+        stimulus: tuple[float, float] | None = None,
+        clamps: Clamps | None = None,
+    ) -> TimeSeries:
+        """From single cells, dense or sparse: each time point is the mean of its cells.
+
+        Args:
+            time: a key of ``adata.obs``, or a key for each branch of a trajectory, which becomes
+                a series. A cell whose time is NaN is left out.
+            series: a key of ``adata.obs`` that tells series apart.
+            bins: cut pseudotime into this many equal intervals; one without cells is a gap.
+            layer: take this layer instead of ``adata.X``.
+            genes: take only these.
+        """
+        from .reading.single_cells import cell_samples
+
+        samples = cell_samples(adata, time, series, bins, layer, genes)
+        return cls._of(arrange([samples]), step, stimulus, clamps)
+
+    @classmethod
+    def _of(
+        cls,
+        rows: Arranged,
+        step: float | None = None,
+        stimulus: tuple[float, float] | None = None,
+        clamps: Clamps | None = None,
+        rounds: bool = True,
+    ) -> TimeSeries:
+        rounds = rounds and step is not None
+        if step is None:
+            step = time_grid.smallest_spacing(rows.times, rows.bounds)
+        data = cls(*rows, check_positive(step, "step"), rounds, stimulus, clamps or {})
+        if data.on_grid:
+            time_grid.check_size(data._lengths.sum(), data.step)
+            data._check_rounding()
+        return data
+
+    def _check_rounding(self) -> None:
+        rows = np.flatnonzero(self.measured)
+        same = (np.diff(self._positions[rows]) == 0) & (np.diff(self.series[rows]) == 0)
+        if same.any():
+            first, second = rows[same.argmax() :][:2]
+            raise GrnoptError(
+                f"step={self.step:g} rounds the times {self.times[first]:g} and "
+                f"{self.times[second]:g} of series {self.names[self.series[first]]} to the same "
+                "point. Give a smaller step=, or drop one of the two samples."
+            )
 
     @cached_property
     def series(self) -> Ints:
@@ -96,47 +156,160 @@ class TimeSeries:
                 held[self.names.index(name), self.genes.index(gene)] = value
         return held
 
-    @property
-    def _positions(self) -> Floats:
-        return (self.times - self.times[self.bounds[:-1]][self.series]) / self.step
-
     @cached_property
     def on_grid(self) -> bool:
-        """Whether every time is a whole number of steps from the start of its series."""
-        return self.rounds or bool(np.abs(self._positions - self._positions.round()).max() < 1e-3)
+        """Whether every time is, or is rounded to, a whole number of steps into its series."""
+        return self.rounds or time_grid.is_even(self.times, self.bounds, self.step)
+
+    @cached_property
+    def _positions(self) -> Floats:
+        return time_grid.positions(self.times, self.bounds, self.step)
+
+    @property
+    def _lengths(self) -> Floats:
+        return self._positions[self.bounds[1:] - 1] + 1
 
     def grid(self) -> tuple[Floats, Ints]:
         """The values with a row for every step, NaN in the gaps, and each series' row bounds."""
         if not self.on_grid:
             raise PairingError(
-                f"The times are not multiples of their smallest spacing, {self.step:g}. "
-                "Give step= to round them to a grid."
+                f"The times are not multiples of their smallest spacing, {self.step:g}, and this "
+                "scorer needs a grid. Give step= to round them to one."
             )
-        positions = self._positions.round()
-        lengths = positions[self.bounds[1:] - 1] + 1
-        if lengths.sum() > min(MAX_GRID_STEPS, MAX_GRID_VALUES / len(self.genes)):
-            raise PairingError(f"A step of {self.step:g} gives too many steps. Give step=.")
-        bounds = np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64)
+        time_grid.check_size(self._lengths.sum(), self.step, len(self.genes))
+        bounds = np.concatenate([[0], np.cumsum(self._lengths)]).astype(np.int64)
+        rows = bounds[self.series] + self._positions.astype(np.int64)
+        if np.array_equal(rows, np.arange(bounds[-1])):
+            return self.values.copy(), bounds
         values = np.full((bounds[-1], len(self.genes)), np.nan)
-        values[bounds[self.series] + positions.astype(np.int64)] = self.values
+        values[rows[self.measured]] = self.values[self.measured]
         return values, bounds
 
     def select(self, genes: Iterable[str]) -> TimeSeries:
         """The same series with only these genes, in this order."""
-        genes = tuple(genes)
-        column = {gene: i for i, gene in enumerate(self.genes)}
-        if unknown := [gene for gene in genes if gene not in column]:
-            raise GrnoptError(f"No such gene: {listed(unknown)}. {suggest(unknown[0], column)}")
+        columns = _find(genes, self.genes, "gene")
+        kept = {self.genes[j]: j for j in columns}
         clamps = {
-            name: {gene: value for gene, value in held.items() if gene in genes}
+            name: {gene: value for gene, value in held.items() if gene in kept}
             for name, held in self.clamps.items()
         }
-        values = self.values.take([column[gene] for gene in genes], axis=1)
-        return replace(self, genes=genes, values=values, clamps=clamps)
+        values = self.values.take(columns, axis=1)
+        return replace(self, genes=tuple(kept), values=values, clamps=clamps)
+
+    def most_variable(self, n: int) -> TimeSeries:
+        """The same series with only the n genes of the largest variance, the largest first."""
+        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # empty genes
+            variances = np.nan_to_num(np.nanvar(self.values, axis=0), nan=-1)
+        order = np.lexsort((self.genes, -variances))
+        return self.select(self.genes[j] for j in order[: check_count(n, "The number of genes")])
+
+    def select_series(self, names: Iterable[Hashable]) -> TimeSeries:
+        """Only these series, in this order, at the same step."""
+        chosen = _find(names, self.names, "series")
+        rows = np.concatenate([np.arange(*self.bounds[s : s + 2]) for s in chosen])
+        kept = tuple(self.names[s] for s in chosen)
+        return replace(
+            self,
+            values=self.values[rows],
+            times=self.times[rows],
+            bounds=np.concatenate([[0], np.cumsum(np.diff(self.bounds)[chosen])]),
+            names=kept,
+            clamps={name: held for name, held in self.clamps.items() if name in kept},
+        )
 
     def to_frame(self) -> pd.DataFrame:
         """Columns series, time, then the genes."""
         frame = pd.DataFrame(self.values, columns=list(self.genes), copy=True)
-        frame.insert(0, "time", self.times)
-        frame.insert(0, "series", [self.names[s] for s in self.series])
+        frame.insert(0, "time", self.times, allow_duplicates=True)
+        frame.insert(0, "series", [self.names[s] for s in self.series], allow_duplicates=True)
         return frame
+
+    def write(self, path: FilePath) -> None:
+        """Write CSV, or TSV if the name ends in .tsv or .txt, that `read_series` reads back equal.
+
+        A step that the times do not imply, a stimulus and clamps go in a first line of comment.
+        """
+        suffix = PurePath(path).suffix.lower()
+        if suffix not in (".csv", ".tsv", ".txt", ""):
+            raise GrnoptError(f"Cannot write series as {suffix}. End the name in .csv or .tsv.")
+        times, bounds = self.times, self.bounds
+        implied = self.step == time_grid.smallest_spacing(times, bounds)
+        implied &= self.on_grid == time_grid.is_even(times, bounds, self.step)
+        settings = {
+            "step": None if implied else self.step,
+            "rounds": None if implied else self.on_grid,
+            "stimulus": self.stimulus,
+            "clamps": {str(name): held for name, held in self.clamps.items()} or None,
+        }
+        frame = self.to_frame()
+        if np.isin(self.values[~np.isnan(self.values)], (0, 1, 2)).all():  # 1, not 1.0
+            frame = pd.concat([frame.iloc[:, :2], frame.iloc[:, 2:].astype("Int8")], axis=1)
+        text = table_text(frame, "\t" if suffix in (".tsv", ".txt") else ",")
+        write_file(path, settings_line(settings) + text)
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """A heat map of the data, with the gaps marked."""
+        from .plots.series import plot_series
+
+        return plot_series(self, ax)
+
+    @property
+    def digest(self) -> str:
+        """SHA-256 of all that can affect a result: the same on any machine, and for equal data."""
+        names = list(map(str, self.names))
+        about = [self.genes, names, float(self.step), self.on_grid, self.stimulus]
+        digest = hashlib.sha256(json.dumps(about).encode())
+        for array in (self.bounds, self.times, self.values, self.clamped):
+            # One pattern of bits for every NaN, and for both zeros.
+            digest.update(np.where(np.isnan(array), np.inf, array + 0.0).astype("<f8").tobytes())
+        return digest.hexdigest()
+
+    def __eq__(self, other: object) -> bool:
+        return self.digest == other.digest if isinstance(other, TimeSeries) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash((self.genes, self.values.shape))
+
+    def _summary(self) -> list[str]:
+        rows = np.flatnonzero(self.measured)
+        pairs = np.diff(self.series[rows]) == 0
+        steps, lost = len(self.times), int(np.isnan(self.values).sum())
+        if self.on_grid:
+            steps, adjacent = int(self._lengths.sum()), np.diff(self._positions[rows]) == 1
+            grid = f"step {self.step:g}"
+            gaps = int((pairs & ~adjacent).sum())
+            usable = f" ({pairs.sum() - gaps:,} of one step, {gaps:,} across gaps)" * (gaps > 0)
+        else:
+            grid, usable = f"uneven times (smallest step {self.step:g})", ""
+        missing = 1 - (self.values.size - lost) / (steps * len(self.genes))
+        lines = [
+            f"TimeSeries: {len(self.genes):,} gene{'s' * (len(self.genes) != 1)}, "
+            f"{len(self.names):,} series, {steps:,} time points, {grid}",
+            f"{missing:.{1 if 0 < missing < 0.01 else 0}%} missing, "
+            f"{pairs.sum():,} usable transitions{usable}",
+            f"genes: {listed(self.genes, 10)}",
+            f"series: {listed(self.names, 10)}",
+        ]
+        if self.stimulus:
+            lines.append(f"stimulus: {self.stimulus[0]:g} to {self.stimulus[1]:g}")
+        held = [f"{g}={v} in {name}" for name, of in self.clamps.items() for g, v in of.items()]
+        return lines + [f"clamps: {listed(held)}"] * bool(held)
+
+    def __repr__(self) -> str:
+        return "\n".join(self._summary())
+
+    def _repr_html_(self) -> str:
+        corner = self.select(self.genes[:10]).to_frame().to_html(max_rows=10, index=False)
+        return f"<pre>{html.escape(repr(self))}</pre>{corner}"
+
+
+def _find(wanted: Iterable[Hashable], known: Sequence[Hashable], kind: str) -> list[int]:
+    """The positions of the wanted names, each once; 7157 finds "7157"."""
+    several = isinstance(wanted, Iterable) and not isinstance(wanted, str)
+    names = dict.fromkeys(map(str, wanted if several else [wanted]))
+    position = {str(name): i for i, name in enumerate(known)}
+    if not names:
+        raise GrnoptError(f"No {kind} was selected. Name at least one.")
+    if unknown := [name for name in names if name not in position]:
+        raise GrnoptError(f"No such {kind}: {listed(unknown)}. {suggest(unknown[0], position)}")
+    return [position[name] for name in names]

@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..arrays import Floats
 from ..errors import GrnoptError, check_choice, listed
+from .frames import as_text
 from .names import heading
 from .numbers import is_missing, number
 
@@ -17,8 +18,8 @@ from .numbers import is_missing, number
 # accession) and `source_genesymbol`; other databases have a `source` that is the evidence.
 HEADINGS = {
     "regulator": "regulator regulators regulatorgene regulatorygene tf transcriptionfactor "
-    "sourcegenesymbol sourcegene sourcenode source gene1 genea from node1 parent",
-    "target": "targetgenesymbol target targets targetgene targetnode regulatedgene gene2 geneb to "
+    "sourcegenesymbol sourcegene sourcenode source src gene1 genea from node1 parent",
+    "target": "targetgenesymbol target targets targetgene targetnode regulatedgene tgt dst gene2 geneb to "
     "node2 child gene",
     "sign": "sign mor effect mode regulation interaction interactiontype type relation",
     "weight": "weight edgeweight",
@@ -36,6 +37,8 @@ _MEANINGS = {
     (1.0, np.nan): "+- -+ +/- ± regulates dual both unknown true yes present pd pp",
     (0.0, np.nan): "absent false no",
     (np.nan, np.nan): "?",
+    (np.nan, 1.0): "+?",
+    (np.nan, -1.0): "-?",
 }
 SIGNS = {word: meaning for meaning, words in _MEANINGS.items() for word in words.split()}
 
@@ -50,14 +53,17 @@ def roles(labels: Iterable[Hashable]) -> dict[str, int]:
     }
 
 
-def meaning(cell: object) -> tuple[float, float] | None:
-    """(present, sign) for a cell of a sign column; None if it is no sign."""
+def meaning(cell: object, *, weights: bool = False) -> tuple[float, float] | None:
+    """(present, sign) for a cell of a sign column; None if it is no sign.
+
+    With `weights`, any number stands for its sign.
+    """
     text = str(cell).strip().removeprefix("'").casefold()
     if text in SIGNS:
         return SIGNS[text]
-    if is_missing(text):
+    if is_missing(text) and text != "none":  # which may as well mean that there is no edge
         return 1.0, np.nan
-    if (value := number(text)) is None:
+    if (value := number(text)) is None or (not weights and value not in (-1, 0, 1)):
         return None
     return (1.0, float(np.sign(value))) if value else (0.0, np.nan)
 
@@ -79,7 +85,7 @@ def statements(
     table = pd.DataFrame(
         {role: _names(columns[role], role, source) for role in ("regulator", "target")},
         dtype=object,
-    )
+    ).set_axis(edges.index)
     table["present"], table["sign"] = _signs(columns, table, zero, source)
     table["probability"] = np.nan
     if "gain" in columns:  # a result's own table, whose probabilities are no beliefs
@@ -110,7 +116,7 @@ def _columns(edges: pd.DataFrame, source: str) -> dict[str, pd.Series[Any]]:
             f"{listed(edges.columns, 8) or 'none'}. Rename them."
         )
     spare = [i for i in range(edges.shape[1]) if i not in found.values()]
-    if len(found) == 2 and len(spare) == 1:
+    if len(found) == 2 and len(spare) == 1 and spare[0] > max(found.values()):
         cells = {str(cell).strip().casefold() for cell in edges.iloc[:, spare[0]].dropna()}
         if cells <= SIGNS.keys() | {"", "0", "1", "-1", "+1", "0.0", "1.0", "-1.0"}:
             found["weight"] = spare[0]
@@ -118,18 +124,18 @@ def _columns(edges: pd.DataFrame, source: str) -> dict[str, pd.Series[Any]]:
 
 
 def _names(column: pd.Series[Any], role: str, source: str) -> list[str]:
-    names = [str(name) for name in column.tolist()]
-    if (blank := column.isna().to_numpy() | np.array([not n for n in names], bool)).any():
+    if "" in (names := as_text(column)):
         raise GrnoptError(
-            f"{source}, row {column.index[blank.argmax()]}: the {role} has no name. Fill it in; "
-            "a gene called NA survives pandas.read_csv only with keep_default_na=False."
+            f"{source}, row {column.index[names.index('')]}: the {role} has no name. "
+            "Fill it in, or delete the row."
         )
     return names
 
 
 def _meanings(column: pd.Series[Any], source: str) -> tuple[Floats, Floats]:
-    codes, cells = pd.factorize(column.astype(object).map(str))
-    meanings = [meaning(cell) for cell in cells]
+    codes, cells = pd.factorize(np.array(as_text(column), object))
+    weights = heading(column.name) not in ("sign", "type")
+    meanings = [meaning(cell, weights=weights) for cell in cells]
     if None in meanings:
         bad = meanings.index(None)
         raise GrnoptError(
@@ -149,11 +155,16 @@ def _signs(
     present, sign = _meanings(column, source)
     if zero == "represses":
         return np.where(present == 0, 1.0, present), np.where(present == 0, -1.0, sign)
-    cells = [str(cell) for cell in column.unique()]
-    if "sign" in columns or (sign < 0).any() or any(cell.casefold() in SIGNS for cell in cells):
+    cells = [str(cell) for cell in column.dropna().unique()]
+    if (
+        "sign" in columns
+        or (sign < 0).any()
+        or any(SIGNS.get(c.casefold(), (0, 0))[1] == 1 for c in cells)
+    ):
         return present, sign
     # Bare numbers, none negative, say that an edge is there and nothing of its sign.
-    if zero is None and isinstance(column.name, int) and 0 in present and not _complete(pairs):
+    unnamed = not isinstance(column.name, str) and {"0", "1"} >= set(cells)
+    if zero is None and unnamed and 0 in present and not _complete(pairs):
         raise GrnoptError(
             f"{source} lists only some gene pairs, so a 0 in its third column may mean no edge or "
             'repression. Say which: zero="absent" or zero="represses".'
@@ -171,7 +182,7 @@ def _complete(pairs: pd.DataFrame) -> bool:
 
 def _probabilities(column: pd.Series[Any], source: str) -> Floats:
     chances = np.full(len(column), np.nan)
-    for i, cell in enumerate(map(str, column.tolist())):
+    for i, cell in enumerate(as_text(column)):
         if is_missing(cell):
             continue
         chance, percent = number(cell.removesuffix("%")), cell.endswith("%")

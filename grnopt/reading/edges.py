@@ -1,31 +1,44 @@
 """Gold standards and other tables of true edges."""
 
-import io
-
 import pandas as pd
 
 from ..errors import GrnoptError
-from .edge_columns import roles, statements
-from .names import literal
-from .text import FilePath, read_text
+from ..files import FilePath
+from .edge_columns import statements
+from .edge_files import read_edge_file
+from .names import warn_of_dates
+from .table import read_table
 
 
-def read_edges(path: FilePath, *, zero: str | None = None) -> pd.DataFrame:
-    """The true edges in a gold standard, an edge table or a SIF file. See `true_edges`."""
-    return true_edges(edge_frame(path), zero=zero, source=str(path))
+def read_edges(
+    path: FilePath,
+    *,
+    zero: str | None = None,
+    separator: str | None = None,
+    sheet: str | None = None,
+) -> pd.DataFrame:
+    """The true edges of a gold standard, an edge table or a SIF file.
+
+    Returns columns regulator, target and sign (1, -1 or NaN), with a row for each distinct edge.
+    Pairs marked absent are left out; ``attrs["genes"]`` still names every gene of the file.
+
+    Args:
+        zero: what a 0 means where the file leaves that open: "absent" or "represses".
+        separator, sheet: as for `read_series`.
+    """
+    found = read_edge_file(read_table(path, separator=separator, sheet=sheet))
+    if found.edges is None:
+        raise GrnoptError(f"{path} lists genes, not edges. Give each row a regulator and a target.")
+    edges = true_edges(found.edges, zero=zero, source=str(path))
+    warn_of_dates(edges.attrs["genes"], str(path))
+    edges.attrs["genes"] = tuple(dict.fromkeys([*edges.attrs["genes"], *found.lone]))
+    return edges
 
 
 def true_edges(
     edges: pd.DataFrame, *, zero: str | None = None, source: str = "The edge table"
 ) -> pd.DataFrame:
-    """Columns regulator, target and sign (1, -1 or NaN), a row for each distinct edge.
-
-    Pairs marked absent are left out. An edge listed with both signs has none.
-
-    Args:
-        zero: what a 0 means where the table leaves that open: "absent" or "represses".
-        source: what to call the table in a message.
-    """
+    """What `read_edges` gives, from a DataFrame. An edge listed with both signs has none."""
     table = statements(edges, zero, source)
     table["present"] = table["present"].fillna(1)
     pairs = table.groupby(["regulator", "target"], sort=False)[["present", "sign"]]
@@ -36,11 +49,7 @@ def true_edges(
             f"{source} lists {regulator} -> {target} as both present and absent. Keep one row."
         )
     sign = least["sign"].where(least["sign"] == most["sign"])
-    return sign[least["present"] == 1].reset_index()
-
-
-def edge_frame(path: FilePath) -> pd.DataFrame:
-    text = io.StringIO(read_text(path))
-    cells = pd.read_csv(text, sep=None, engine="python", header=None, dtype=str, na_filter=False)
-    cells = cells.map(literal)
-    return cells[1:].set_axis(cells.iloc[0], axis=1) if "target" in roles(cells.iloc[0]) else cells
+    true = sign[least["present"] == 1].reset_index()
+    named = table[["regulator", "target"]].to_numpy().ravel().tolist()
+    true.attrs["genes"] = tuple(dict.fromkeys([*edges.attrs.get("genes", ()), *named]))
+    return true

@@ -1,12 +1,43 @@
 """`read_prior`."""
 
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import replace
 
-from ..prior import Prior
-from .edges import edge_frame
-from .text import FilePath
+from ..files import FilePath
+from ..prior import Prior, beliefs_in, with_beliefs
+from .edge_columns import statements
+from .edge_files import read_edge_file
+from .names import warn_of_dates
+from .table import read_table
 
 
-def read_prior(path: FilePath, others: str = "unknown", **limits: Any) -> Prior:
-    """A prior from an edge table."""
-    return Prior.from_frame(edge_frame(path), others, **limits)
+def read_prior(
+    path: FilePath,
+    others: str = "unknown",
+    *,
+    regulators: Iterable[str] | None = None,
+    max_regulators: int | None = None,
+    self_loops: bool = True,
+    genes: Iterable[str] | None = None,
+    zero: str | None = None,
+    separator: str | None = None,
+    sheet: str | None = None,
+) -> Prior:
+    """A prior from an edge table (see `Prior.from_frame`), a SIF file or a list of regulators.
+
+    Args:
+        others: "absent" rules out the pairs that an edge table does not list.
+        regulators, max_regulators, self_loops: as for `Prior`.
+        genes: keep only what concerns these genes, and warn of the other names.
+        zero: what a 0 means where the file leaves that open: "absent" or "represses".
+        separator, sheet: as for `read_series`.
+    """
+    prior = Prior(regulators, max_regulators, self_loops, others=others)
+    edges, listed = read_edge_file(read_table(path, separator=separator, sheet=sheet))
+    if edges is None:
+        allowed = [name for name in listed if prior.regulators is None or name in prior.regulators]
+        prior = replace(prior, regulators=allowed, others="unknown")
+        return prior if genes is None else prior.restrict(genes)
+    table = statements(edges, zero, str(path))
+    warn_of_dates([*table["regulator"], *table["target"]], str(path))
+    return with_beliefs(prior, beliefs_in(table), genes)

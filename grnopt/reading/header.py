@@ -1,0 +1,154 @@
+"""Finding an expression table's header among titles, comments and footnotes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from statistics import median_high
+
+from ..errors import GrnoptError, suggest
+from ..files import unguard
+from .labels import GENE
+from .names import heading
+from .numbers import is_missing, number
+from .report import warn
+from .table import Table
+from .times import is_time, time_heading
+
+MAX_TITLE_ROWS = 200
+
+_LOOK = 40  # cells of a row that are enough to tell what kind of row it is
+
+
+@dataclass(frozen=True)
+class Headed:
+    """A table cut into its header's cells, which stand in row `row`, and the rows of data."""
+
+    header: list[str]
+    row: int
+    body: Table
+
+    @property
+    def source(self) -> str:
+        return self.body.source
+
+    def find(self, label: str, option: str) -> int:
+        """The first column with the label that the user gave for an option."""
+        for same in (str, heading):
+            if same(label) in (labels := [same(cell) for cell in self.header]):
+                return labels.index(same(label))
+        raise GrnoptError(
+            f"{self.source} has no column {label!r} for {option}=. {suggest(label, self.header)}"
+        )
+
+
+def find_header(table: Table) -> Headed:
+    """The header, and under it a body in which no row is wider."""
+    top = _header_line(table)
+    header = table.cells(top)
+    body = table.take(_data_lines(table, top))
+    if not len(body):
+        raise GrnoptError(f"{table.source} has a header but no data. Add the rows under it.")
+    header[0] = header[0].removeprefix("#").strip()
+    if table.separator == " " and not header[0] and table.lines[top].startswith("#"):
+        del header[0]
+    if _has_row_names(header, body):
+        header.insert(0, "")
+    _check_widths(len(header), body)
+    return Headed(list(map(unguard, header)), table.rows[top], body)
+
+
+def _header_line(table: Table) -> int:
+    sample = table.sample(9)
+    widths = [width for i in range(len(sample)) if (width := len(sample.cells(i, _LOOK))) > 1]
+    if not widths:
+        raise GrnoptError(
+            f"{table.source} holds no table of two or more columns. It needs times and genes; "
+            "if it has them, name what parts the cells with separator=."
+        )
+    usual = median_high(widths)
+    rows = [table.cells(i, _LOOK) for i in range(min(len(table), MAX_TITLE_ROWS))]
+    for i, cells in enumerate(rows):
+        wide = len(cells) >= max(usual - 1, 2)
+        if wide and any(map(time_heading, cells)) and not any(map(is_time, cells)):
+            return i
+    # The first row of numbers is either a header of times or the first row of data.
+    previous = None
+    for i, cells in enumerate(rows):
+        filled = [cell for cell in cells[1:] if not is_missing(cell)]
+        if len(cells) >= usual and 2 * sum(map(is_time, filled)) >= max(len(filled), 1):
+            named = not cells[0] or heading(cells[0]) in GENE or time_heading(cells[0])
+            return (
+                i if previous is None or (named and not _heads_genes(rows[previous])) else previous
+            )
+        if (
+            len(cells) >= usual - 1
+            and filled
+            and (previous is None or not _heads_genes(rows[previous]))
+        ):
+            previous = i
+    return previous or 0
+
+
+def _heads_genes(cells: list[str]) -> bool:
+    """Whether the row is surely a header, so that the next one is data."""
+    return not cells[0] or heading(cells[0]) in GENE or all(map(is_time, cells))
+
+
+def _data_lines(table: Table, top: int) -> list[int]:
+    """The lines under the header, less comments, repeats of the header, and footnotes."""
+    lines, width = table.lines, len(table.cells(top))
+    kept = [
+        i
+        for i in range(top + 1, len(table))
+        if lines[i] != lines[top] and not (lines[i].startswith("#") and _is_comment(table.cells(i)))
+    ]
+    while kept and len(cells := table.cells(kept[-1])) < width:
+        apart = table.rows[kept[-1]] > table.rows[kept[-1] - 1] + 1
+        prose = any(" " in cell or cell.startswith("!") for cell in cells)
+        if any(map(is_time, cells)) or not (apart or prose):
+            break
+        kept.pop()
+    return kept
+
+
+def _is_comment(cells: list[str]) -> bool:
+    """A gene may be called `#1`, but then it has numbers."""
+    return cells[0][1:2] in ("", " ", "#") or not any(map(is_time, cells[1:]))
+
+
+def _has_row_names(header: list[str], body: Table) -> bool:
+    """Whether the header lacks a cell over the first column, as R writes it."""
+    if (
+        not header[0]
+        or heading(header[0]) in GENE
+        or set(body.sample(9).widths()) != {len(header) + 1}
+    ):
+        return False
+    if not any(body.column(len(header))):
+        return False
+    names = body.column(0)
+    counted = names == [str(i + 1) for i in range(len(names))]
+    timed = any(map(time_heading, header[:_LOOK]))
+    return not timed or counted or all(number(name) is None for name in names)
+
+
+def _check_widths(width: int, body: Table) -> None:
+    short = []
+    for i, found in enumerate(body.widths()):
+        if found > width and len(body.cells(i)) > width:
+            raise GrnoptError(
+                f"{body.where(i)} has {len(body.cells(i))} cells, but the header has {width}. "
+                "Name every column, and put in quotes any cell that holds the separator."
+            )
+        if 1 < found < width:
+            short.append(i)
+    if short and body.separator == " ":
+        raise GrnoptError(
+            f"{body.where(short[0])} has too few cells, and spaces do not show which are missing. "
+            "Write NA for a missing value."
+        )
+    if short:
+        warn(
+            f"{body.where(short[0])} has fewer cells than the header ({len(short)} such in all). "
+            "The last ones are taken as missing."
+        )

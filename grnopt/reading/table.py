@@ -1,0 +1,209 @@
+"""A delimited file or a sheet as rows of cells.
+
+Rows stay unsplit lines until they are asked for, so that a block of numbers can go to NumPy's
+parser without a Python string being made for each cell.
+"""
+
+from __future__ import annotations
+
+import csv
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import clevercsv
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import GrnoptError, check_choice
+from ..files import FilePath
+from .numbers import Notation, check_finite, is_missing, numbers
+from .text import decode, read_bytes
+from .workbook import sheet_lines
+
+SEPARATORS = ["\t", ";", ",", " "]
+
+_SWAP_MARKS = str.maketrans(",.", ".,")
+
+
+@dataclass(frozen=True)
+class Table:
+    """The rows that are not empty.
+
+    Attributes:
+        source: the file's name, for messages.
+        rows: each line's row number in the file, from 1.
+        separator: a space stands for any run of spaces.
+        decimal: the decimal mark, if it is known.
+    """
+
+    source: str
+    lines: Sequence[str]
+    rows: Sequence[int]
+    separator: str
+    decimal: str | None = None
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def take(self, indices: Iterable[int]) -> Table:
+        """The table with only these lines."""
+        indices = list(indices)
+        lines, rows = [self.lines[i] for i in indices], [self.rows[i] for i in indices]
+        return replace(self, lines=lines, rows=rows)
+
+    def where(self, i: int) -> str:
+        """File and row of line i."""
+        return f"{self.source}, row {self.rows[i]}"
+
+    def _split(self, line: str, most: int = -1) -> list[str]:
+        if '"' not in line:
+            return line.split(self.separator if self.separator != " " else None, most)
+        if most >= 0 and self.separator != " ":
+            quoted, quote, rest = line.rpartition('"')
+            line = quoted + quote + self.separator.join(rest.split(self.separator, most)[:most])
+        try:
+            return next(csv.reader([line], delimiter=self.separator, skipinitialspace=True))
+        except csv.Error as error:
+            raise GrnoptError(f"{self.source}: {error}. Check its quotation marks.") from None
+
+    def cells(self, i: int, most: int | None = None) -> list[str]:
+        """Line i's cells, or its first `most`, without padding and without trailing empty ones."""
+        cells = self._split(self.lines[i], -1 if most is None else most)[:most]
+        cells = [cell.strip() for cell in cells]
+        while cells and not cells[-1]:
+            cells.pop()
+        return cells
+
+    def column(self, j: int) -> list[str]:
+        """Cell j of every line."""
+        starts = (self._split(line, j + 1) for line in self.lines)
+        return [cells[j].strip() if j < len(cells) else "" for cells in starts]
+
+    def widths(self) -> list[int]:
+        """How many cells each line has, the empty ones included."""
+        mark = self.separator
+        if mark == " ":
+            return [len(self._split(line)) for line in self.lines]
+        return [
+            line.count(mark) + 1
+            if mark not in line[: line.rfind('"') + 1]
+            else len(self._split(line))
+            for line in self.lines
+        ]
+
+    def sample(self, count: int) -> Table:
+        """About this many lines, evenly spread."""
+        return self.take(range(0, len(self), max(1, len(self) // count)))
+
+    @cached_property
+    def _some_cells(self) -> set[str]:
+        sample = self.sample(30)
+        return {cell for i in range(len(sample)) for cell in sample.cells(i, 30)}
+
+    @cached_property
+    def notation(self) -> Notation:
+        """How the table writes its numbers."""
+        if self.decimal:
+            return Notation.stating(self.decimal)
+        seen = Notation().seeing(self._some_cells)
+        if self.separator == ";" and "." not in seen.decimal and "," not in seen.thousands:
+            if any("," in cell for cell in self._some_cells):  # why else use semicolons?
+                return replace(seen, decimal=seen.decimal | {","})
+        return seen
+
+    def numbers(self, columns: Sequence[int], gene: Callable[[int, int], str]) -> Floats:
+        """(lines, columns) values. `gene(i, k)` says whose cell line i has in `columns[k]`."""
+
+        def where(i: int, k: int) -> str:
+            return f"{self.where(i)}, {gene(i, k)}"
+
+        with suppress(ValueError):
+            return check_finite(self._plain_numbers(columns), where)
+        padding = [""] * (max(columns) + 1)
+        rows = (self._split(line) + padding for line in self.lines)
+        cells = [row[j] for row in rows for j in columns]
+        values = numbers(cells, lambda i: where(*divmod(i, len(columns))), self.notation)
+        return check_finite(values.reshape(len(self), len(columns)), where)
+
+    def _plain_numbers(self, columns: Sequence[int]) -> Floats:
+        """The fast path. It raises ValueError at any cell that needs a closer look."""
+        mark, lines = self.separator, iter(self.lines)
+        if mark != "," and self.notation.is_decimal(","):
+            lines = (line.translate(_SWAP_MARKS) for line in lines)
+        elif not self.notation.is_decimal("."):
+            raise ValueError("points may separate thousands")
+        gaps = {"", "NA", *filter(is_missing, self._some_cells)} - {"nan", "NaN"}
+        gaps = {f"{mark}{word}{mark}" for word in gaps if word or mark != " "}
+        nan = f"{mark}nan{mark}"
+
+        def filled(line: str) -> str:
+            line += mark
+            for gap in gaps:
+                if gap in line:  # twice, since neighbours share a separator
+                    line = line.replace(gap, nan).replace(gap, nan)
+            return line
+
+        return np.loadtxt(
+            map(filled, lines),
+            delimiter=None if mark == " " else mark,
+            comments=None,
+            quotechar='"',
+            usecols=columns,
+            ndmin=2,
+        )
+
+
+def read_table(
+    path: FilePath,
+    *,
+    separator: str | None = None,
+    decimal: str | None = None,
+    sheet: str | None = None,
+) -> Table:
+    """Open delimited text in any usual encoding, or an xlsx workbook."""
+    check_choice(separator, "separator", None, *SEPARATORS, "|")
+    check_choice(decimal, "decimal", None, ".", ",")
+    content, source = read_bytes(path), str(path)
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise GrnoptError(f"{source} is an old or locked Excel file. Save it as xlsx or CSV.")
+    if content.startswith(b"PK\x03\x04"):
+        lines, separator = sheet_lines(content, source, sheet), "\t"
+    else:
+        lines = decode(content, source).split("\n")
+        separator = separator or _separator(lines)
+    lines = _join_quoted(lines, separator, source)
+    nothing = f'{separator} \t\xa0"\x1a'
+    kept = [i for i, line in enumerate(lines) if line.lstrip(nothing)]
+    table = Table(source, [lines[i] for i in kept], [i + 1 for i in kept], separator, decimal)
+    return (
+        replace(table, lines=[line.strip() for line in table.lines]) if separator == " " else table
+    )
+
+
+def _separator(lines: list[str]) -> str:
+    rows = [line for line in lines[:200] if line.strip() and not line.startswith(("#", '"#'))]
+    sample = "\n".join(row[:400].strip(" ") for row in rows[-12:])
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters=SEPARATORS) if sample else None
+    return (dialect and dialect.delimiter) or ","
+
+
+def _join_quoted(lines: list[str], separator: str, source: str) -> list[str]:
+    """Put on one line each row that has a line break inside a quoted cell."""
+    if not any('"' in line and line.count('"') % 2 for line in lines):
+        return lines
+    joined: list[str] = []
+    reader = csv.reader([*lines, ""], delimiter=separator, skipinitialspace=True)
+    with suppress(csv.Error):
+        for _ in reader:
+            start = len(joined)
+            if start == len(lines):
+                return joined
+            if reader.line_num > len(lines):
+                break
+            joined += [" ".join(lines[start : reader.line_num])]
+            joined += [""] * (reader.line_num - start - 1)
+    raise GrnoptError(
+        f"{source}, row {len(joined) + 1}: a quotation mark is never closed. Close or delete it."
+    )
