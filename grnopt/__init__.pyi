@@ -5,6 +5,7 @@ from .arrays import Bools as Bools
 from .arrays import Floats as Floats
 from .arrays import Ints as Ints
 from .arrays import Values as Values
+from .attractors import Attractor as Attractor
 from .climbing import climb as climb
 from .climbing import polish as polish
 from .clock import Clock as Clock
@@ -23,6 +24,7 @@ from .errors import check_count as check_count
 from .errors import check_noise as check_noise
 from .errors import check_positive as check_positive
 from .exploring import Explorer as Explorer
+from .formats import read_network as read_network
 from .generate import random_network as random_network
 from .hookspecs import Register as Register
 from .hookspecs import hookimpl as hookimpl
@@ -55,6 +57,7 @@ from .registry import register as register
 from .registry import unregister as unregister
 from .result import Result as Result
 from .rule import Rule as Rule
+from .saving import load_result as load_result
 from .scoring import score as score
 from .series import TimeSeries as TimeSeries
 from .space import Space as Space

@@ -1,20 +1,15 @@
-"""Running a network forward."""
+"""A network's rules as arrays, and the kernel that runs them."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from .arrays import Bits, Ints
-from .errors import GrnoptError, check_count, check_noise
 from .jit import kernel
 from .rule import Rule
-from .series import TimeSeries
-
-if TYPE_CHECKING:
-    from .network import Network
 
 
 class Dynamics(NamedTuple):
@@ -29,56 +24,64 @@ class Dynamics(NamedTuple):
     @classmethod
     def of(cls, rules: Mapping[str, Rule]) -> Dynamics:
         index = {gene: i for i, gene in enumerate(rules)}
+        # Unsigned indices spare the kernels Numba's test for negative ones.
         return cls(
-            np.array([index[r] for rule in rules.values() for r in rule.regulators], np.int64),
-            np.cumsum([0] + [len(rule.regulators) for rule in rules.values()]),
+            np.array([index[r] for rule in rules.values() for r in rule.regulators], np.uint64),
+            np.cumsum([0] + [len(rule.regulators) for rule in rules.values()], dtype=np.uint64),
             np.concatenate([rule.table for rule in rules.values()]),
-            np.cumsum([0] + [len(rule.table) for rule in rules.values()]),
+            np.cumsum([0] + [len(rule.table) for rule in rules.values()], dtype=np.uint64),
         )
 
+    @property
+    def targets(self) -> Ints:
+        """The gene that reads each entry of `regulators`."""
+        return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts).astype(int))
+
+    @property
+    def weights(self) -> Ints:
+        """What each entry of `regulators` adds to its target's pattern when it is on."""
+        return 1 << np.arange(len(self.regulators)) - self.starts.astype(int)[self.targets]
+
+    def holding(self, held: Mapping[int, int]) -> Dynamics:
+        """The same, with the genes at these indices following constant rules."""
+        tables = self.tables.copy() if held else self.tables
+        for gene, value in held.items():
+            tables[self.offsets[gene] : self.offsets[gene + 1]] = value
+        return self._replace(tables=tables)
+
     def step(self, states: Bits) -> Bits:
+        """The next state of each row."""
         following = np.zeros_like(states)
-        _advance(*self, states, following)
+        _advance(*self, states, following, np.arange(len(states)), 0)
         return following
+
+    def run(self, states: Bits, bounds: Ints) -> None:
+        """Fill in each series ``states[bounds[s]:bounds[s + 1]]`` from its first row.
+
+        The other rows come in as the flips to apply after each step.
+        """
+        has_next = np.ones(len(states), bool)
+        has_next[bounds[1:] - 1] = False
+        _advance(*self, states, states, np.flatnonzero(has_next), 1)
 
 
 @kernel
 def _advance(
-    regulators: Ints, starts: Ints, tables: Bits, offsets: Ints, states: Bits, flips: Bits
+    regulators: Ints,
+    starts: Ints,
+    tables: Bits,
+    offsets: Ints,
+    states: Bits,
+    flips: Bits,
+    rows: Ints,
+    shift: int,
 ) -> None:
-    """Turn each row of `flips` into f(state) xor flips. It may be the next row of `states`."""
-    for row in range(len(flips)):
-        for gene in range(flips.shape[1]):
-            pattern = 0
-            for i in range(starts[gene + 1] - 1, starts[gene] - 1, -1):
-                pattern = 2 * pattern + states[row, regulators[i]]
-            flips[row, gene] ^= tables[offsets[gene] + pattern]
-
-
-def simulate(
-    network: Network, length: int, n_series: int, missing: float, seed: int, measurement: float
-) -> TimeSeries:
-    length, n_series = check_count(length, "length"), check_count(n_series, "n_series")
-    if not 0 <= missing <= 1:
-        raise GrnoptError(f"missing is a share of the time points, from 0 to 1, not {missing!r}.")
-    check_noise(measurement, "measurement_noise")
-    # Separate streams: the same seed gives the same trajectory whatever is hidden or misread.
-    run, hide, misread = np.random.default_rng(check_count(seed, "seed", 0)).spawn(3)
-    shape = (n_series, length, len(network.genes))
-    states = (run.random(shape, np.float32) < network.noise).view(np.uint8)
-    states[:, 0] = run.integers(2, size=(n_series, shape[2]))
-    for one in states:
-        _advance(*network._dynamics, one[:-1], one[1:])
-    if measurement:
-        states ^= misread.random(shape, np.float32) < measurement
-    values = states.astype(float)
-    for series in values:
-        series[1 + hide.permutation(length - 1)[: round(missing * length)]] = np.nan
-    return TimeSeries(
-        genes=network.genes,
-        values=values.reshape(-1, shape[2]),
-        times=np.tile(np.arange(length, dtype=float), n_series),
-        bounds=np.arange(n_series + 1) * length,
-        names=tuple(range(1, n_series + 1)),
-        step=1.0,
-    )
+    """For each row in turn: ``flips[row + shift] ^= f(states[row])``."""
+    for row in rows:
+        state, following = states[row], flips[row + shift]
+        for gene in range(len(state)):
+            pattern, weight = offsets[gene], np.uint64(1)
+            for i in range(starts[gene], starts[gene + 1]):
+                pattern += weight * state[regulators[i]]
+                weight += weight
+            following[gene] ^= tables[pattern]

@@ -70,6 +70,7 @@ def expression(table: Bits, names: Sequence[str]) -> str:
     if not any(terms):
         return str(table[0])
     words = [[names[i] if plain else f"!{names[i]}" for i, plain in term] for term in terms]
-    if is_sum:
-        return " | ".join(map(" & ".join, words))
-    return " & ".join(w[0] if len(w) == 1 else f"({' | '.join(w)})" for w in words)
+    outer, inner = (" | ", " & ") if is_sum else (" & ", " | ")
+    if len(words) == 1:
+        return inner.join(words[0])
+    return outer.join(w[0] if len(w) == 1 else f"({inner.join(w)})" for w in words)

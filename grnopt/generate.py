@@ -3,12 +3,13 @@
 import numpy as np
 
 from .arrays import Ints
-from .errors import GrnoptError, check_choice, check_count, check_positive
+from .errors import GrnoptError, check_choice, check_count, check_noise, check_positive
 from .network import Network
 from .plugin import Model
 from .registry import get_model
 from .rule import MAX_REGULATORS, Rule
 
+MAX_GENES = 100_000
 MAX_MEAN_IN_DEGREE = 10
 
 
@@ -25,21 +26,26 @@ def random_network(
     Args:
         topology: "er" (Erdős-Rényi) gives every ordered pair of distinct genes an edge with the
             same probability. "ba" (Barabási-Albert) draws each gene's regulators in proportion
-            to the targets that they already have, so the hubs are regulators.
+            to the targets that they already have, so the hubs are regulators. A gene regulates
+            itself only where the mean is too high for the other genes to supply.
     """
     n_genes = check_count(n_genes, "n_genes")
     mean = check_positive(mean_in_degree, "mean_in_degree", or_zero=True)
     check_choice(topology, "topology", "er", "ba")
-    if mean > min(n_genes, MAX_MEAN_IN_DEGREE):
-        raise GrnoptError(
-            f"mean_in_degree can be at most {min(n_genes, MAX_MEAN_IN_DEGREE)} with {n_genes} genes."
-        )
+    check_noise(noise)
+    if n_genes > MAX_GENES:
+        raise GrnoptError(f"n_genes can be at most {MAX_GENES:,}.")
+    if mean > (most := min(n_genes, MAX_MEAN_IN_DEGREE)):
+        raise GrnoptError(f"mean_in_degree can be at most {most} with {n_genes:,} genes.")
     rules, rng = get_model(model), np.random.default_rng(check_count(seed, "seed", 0))
     inputs = (_erdos_renyi if topology == "er" else _barabasi_albert)(n_genes, mean, rng)
+    if (shortfall := mean - (n_genes - 1)) > 0:
+        for gene in np.flatnonzero(rng.random(n_genes) < shortfall):
+            inputs[gene] = np.append(inputs[gene], gene)
     return Network(
         {
             f"G{gene + 1}": Rule(
-                [f"G{r + 1}" for r in sorted(own)], *rules.random_rule(len(own), rng)
+                [f"G{r + 1}" for r in sorted(own.tolist())], *rules.random_rule(len(own), rng)
             )
             for gene, own in enumerate(inputs)
         },

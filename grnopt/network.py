@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,14 +12,20 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from .arrays import Bits
-from .dynamics import Dynamics, simulate
+from .dynamics import Dynamics
 from .errors import GrnoptError, check_noise, listed
 from .rule import Rule
-from .series import TimeSeries
+from .simulation import AnyClamps, simulate
 
 if TYPE_CHECKING:
+    import networkx as nx
+    from matplotlib.axes import Axes
+
+    from .attractors import Attractor
+    from .files import FilePath
     from .plugin import Discretizer, Model
     from .prior import Prior
+    from .series import TimeSeries
 
 
 class Origin(NamedTuple):
@@ -41,35 +47,54 @@ class Network:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "noise", check_noise(self.noise))
+        object.__setattr__(self, "rules", dict(self.rules))
+        if not self.rules:
+            raise GrnoptError("There are no rules. A network needs at least one gene.")
+        for gene, rule in self.rules.items():
+            if not (gene and isinstance(gene, str) and isinstance(rule, Rule)):
+                raise GrnoptError(
+                    f"rules maps each gene's name to a Rule, not {gene!r} to {rule!r}."
+                )
         used = {name for rule in self.rules.values() for name in rule.regulators}
         if missing := sorted(used - self.rules.keys()):
             raise GrnoptError(f"These regulators have no rule of their own: {listed(missing)}.")
 
     @cached_property
     def genes(self) -> tuple[str, ...]:
+        """The names, in the order of the values in a state."""
         return tuple(self.rules)
 
     @property
     def edges(self) -> pd.DataFrame:
         """Columns regulator, target and sign: +1, -1, or NaN where the rule is not monotone."""
+        index = {gene: i for i, gene in enumerate(self.genes)}
         rows = [
             (regulator, target, sign or np.nan)
             for target, rule in self.rules.items()
-            for regulator, sign in zip(rule.regulators, rule.signs, strict=True)
+            for regulator, sign in sorted(
+                zip(rule.regulators, rule.directions, strict=True), key=lambda edge: index[edge[0]]
+            )
         ]
         return pd.DataFrame(rows, columns=["regulator", "target", "sign"]).astype({"sign": float})
 
     @cached_property
-    def _dynamics(self) -> Dynamics:
+    def dynamics(self) -> Dynamics:
+        """The rules as flat arrays."""
         return Dynamics.of(self.rules)
+
+    def with_noise(self, noise: float) -> Network:
+        """The same rules with another flip rate."""
+        return replace(self, noise=noise)
 
     def step(self, states: ArrayLike) -> Bits:
         """The noise-free next state of each row of 0s and 1s, in the order of `genes`."""
+        if isinstance(states, pd.DataFrame) and set(states.columns) == set(self.genes):
+            states = states[list(self.genes)]
         given = np.asarray(states)
         if given.shape[-1:] != (len(self.genes),) or not ((given == 0) | (given == 1)).all():
             raise GrnoptError(f"A state is {len(self.genes)} values, each 0 or 1.")
         rows = np.array(given, np.uint8, order="C").reshape(-1, len(self.genes))
-        return self._dynamics.step(rows).reshape(given.shape)
+        return self.dynamics.step(rows).reshape(given.shape)
 
     def simulate(
         self,
@@ -79,14 +104,51 @@ class Network:
         seed: int = 0,
         *,
         measurement_noise: float = 0.0,
-        clamps: Mapping[str, int] | None = None,
+        clamps: AnyClamps | None = None,
     ) -> TimeSeries:
-        """Series of `length` states, each from a uniformly random start.
+        """Series of `length` states, numbered from 1, each from a uniformly random start.
 
-        Hides ``round(missing * length)`` time points of each series, never the first, and flips
-        each recorded value with probability `measurement_noise`.
+        Args:
+            missing: hides ``round(missing * length)`` time points of each series, never the first.
+            measurement_noise: the probability that a value is recorded wrongly.
+            clamps: {gene: 0 or 1} for all series, or {series: {gene: 0 or 1}}. A clamped gene
+                ignores its rule and the noise, and still regulates.
         """
-        return simulate(self, length, n_series, missing, seed, measurement_noise)
+        held = {} if clamps is None else clamps
+        return simulate(self, length, n_series, missing, seed, measurement_noise, held)
+
+    def attractors(
+        self, *, clamps: AnyClamps | None = None, n_samples: int | None = None, seed: int = 0
+    ) -> list[Attractor]:
+        """The synchronous attractors, the largest basin first.
+
+        Up to 24 free genes every state is a start, so the list and the basins are exact. Above
+        that, or if `n_samples` is given, that many random states are (10,000 by default), and each
+        attractor has ``exact=False``. `clamps` are as in `simulate`.
+        """
+        from .attractors import attractors
+
+        return attractors(self, {} if clamps is None else clamps, n_samples, seed)
+
+    def write(self, path: FilePath) -> None:
+        """Write the format that the suffix names: .bnet, .sbml or .graphml, which `read_network`
+        reads back, or the edges alone as .sif, .csv or .tsv."""
+        from .formats import write_network
+
+        write_network(self, path)
+
+    def to_networkx(self) -> nx.DiGraph[str]:
+        """A graph whose nodes have `rule` and `table`, and whose edges have `sign` (0 for none),
+        `acts`, and `bit`: the regulator's place in the index of its target's table."""
+        from .formats.graphml import to_networkx
+
+        return to_networkx(self)
+
+    def plot(self, ax: Axes | None = None, *, genes: Iterable[str] | None = None) -> Axes:
+        """Draw the signed edges, among all genes or these."""
+        from .plots.network import plot_network
+
+        return plot_network(self.genes, self.edges, genes, ax)
 
     def __str__(self) -> str:
         return "\n".join(f"{gene} = {rule}" for gene, rule in self.rules.items())
@@ -94,3 +156,8 @@ class Network:
     def __repr__(self) -> str:
         n_edges = sum(len(rule.regulators) for rule in self.rules.values())
         return f"<Network: {len(self.rules)} genes, {n_edges} edges, noise {self.noise:.3g}>"
+
+    def _repr_html_(self) -> str:
+        from .display import network_html
+
+        return network_html(self)

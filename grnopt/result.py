@@ -2,13 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from .display import result_html, result_text
+from .files import FilePath, write_file
 from .network import Network
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from .series import TimeSeries
 
 COLUMNS = ["regulator", "target", "sign", "gain", "probability"]
 
@@ -63,18 +71,45 @@ class Result:
         """Whether Ctrl-C or the time limit ended the search."""
         return self.stopped_by in ("interrupt", "time_limit")
 
+    def save(self, path: FilePath) -> None:
+        """Write the whole result as JSON, for `load_result`."""
+        from .saving import save_result
+
+        save_result(self, path)
+
+    def write_ranking(self, path: FilePath, form: str = "csv") -> None:
+        """Write the ranking, best first.
+
+        Args:
+            form: "csv" has the ranking's columns and `present`, 1 for the network's edges; in a
+                .tsv file tabs separate them. "dream" (no header) and "beeline" have regulator,
+                target and a weight from 0 to 1: the probability, or without one the rank.
+        """
+        from .formats.rankings import render
+
+        separator = "\t" if Path(path).suffix.lower() == ".tsv" else ","
+        write_file(path, render(self.candidates, form, separator))
+
+    def plot(self, ax: Axes | None = None, *, genes: Iterable[str] | None = None) -> Axes:
+        """Draw the signed edges, among all genes or these. The surer an edge, the bolder."""
+        from .plots.network import plot_network
+
+        return plot_network(self.network.genes, self.edges, genes, ax)
+
+    def plot_fit(self, data: TimeSeries, ax: Axes | None = None) -> Axes:
+        """Draw each observed value against what the rules predict from the time points before."""
+        from .plots.fit import plot_fit
+
+        return plot_fit(self, data, ax)
+
+    def plot_history(self, ax: Axes | None = None) -> Axes:
+        """Draw the best score against the evaluations spent."""
+        from .plots.history import plot_history
+
+        return plot_history(self, ax)
+
     def __repr__(self) -> str:
-        picked = self.settings["picked"]
-        pairing = ", ".join(
-            f"{kind} {self.settings[kind]}{' (picked)' * (kind in picked)}"
-            for kind in ("model", "scorer", "searcher")
-        )
-        edges = self.edges.dropna(axis=1, how="all")
-        lines = [
-            f"{len(self.network.genes)} genes, {len(edges)} edges: {pairing}",
-            f"score {self.score:.6g}{' (approximate)' * self.approximate}, noise {self.noise:.3g}, "
-            f"{self.n_evaluations:,} evaluations in {self.seconds:.2f} s, "
-            f"{'CUT SHORT' if self.cut_short else 'stopped'} by: {self.stopped_by}",
-            *self.notes,
-        ]
-        return "\n".join(lines)
+        return result_text(self)
+
+    def _repr_html_(self) -> str:
+        return result_html(self)

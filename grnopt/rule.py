@@ -61,6 +61,11 @@ class Rule:
         )
 
     @property
+    def directions(self) -> tuple[int, ...]:
+        """The signs as +1, -1 or 0, even from a model whose edges take other values."""
+        return tuple([(sign > 0) - (sign < 0) for sign in self.signs])
+
+    @property
     def expression(self) -> str:
         """The rule in ``! & | ( ) 0 1``."""
         return expression(self.table, self.regulators)

@@ -6,7 +6,6 @@ import json
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import fields
-from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -17,6 +16,7 @@ from .files import FilePath, write_file
 from .network import Network, Origin
 from .plugin import Plugin
 from .prior import Belief, Prior
+from .reading.text import read_bytes
 from .registry import get_discretizer, get_model
 from .result import Result
 from .rule import Rule, bits_of, text_of
@@ -44,10 +44,9 @@ def save_result(result: Result, path: FilePath) -> None:
 
 def load_result(path: FilePath) -> Result:
     """The result that `Result.save` wrote."""
+    raw = read_bytes(path)
     try:
-        return result_from_dict(json.loads(Path(path).expanduser().read_bytes()))
-    except OSError as error:
-        raise GrnoptError(f"Cannot read {path}: {error.strerror}.") from error
+        return result_from_dict(json.loads(raw))
     except (ValueError, RecursionError) as error:
         raise GrnoptError(f"{path} is not the JSON that Result.save writes: {error}") from error
     except GrnoptError as error:

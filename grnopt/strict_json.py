@@ -69,7 +69,7 @@ def from_json(value: Any) -> Any:
 
 
 def floats_to_json(values: Any) -> list[Any]:
-    """Floats as lists, with null for NaN and text for infinities; ``np.array(x, float)`` reads it."""
+    """Lists, with null for NaN and text for infinities; ``np.array(x, float)`` reads it."""
     numbers = np.asarray(values, float)
     cells = numbers.astype(object)
     cells[np.isnan(numbers)] = None

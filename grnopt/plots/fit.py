@@ -1,0 +1,74 @@
+"""Observed against predicted."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap, Normalize
+
+from ..arrays import Values
+from ..network import Network
+from ..problem import Problem
+from ..registry import get_discretizer, get_model
+from ..series import TimeSeries
+from ..states import MISSING, States
+from .series import Timeline, heat_map, key
+from .style import PALETTE, name_ticks
+
+if TYPE_CHECKING:
+    from ..result import Result
+
+#: By 2 x observed + predicted.
+_OUTCOMES = (
+    ("#F7F7F7", "off, as predicted"),
+    (PALETTE[4], "off, predicted on"),
+    ("#B2182B", "on, predicted off"),
+    ("#1B3A5C", "on, as predicted"),
+)
+
+
+def plot_fit(result: Result, data: TimeSeries, ax: Axes | None) -> Axes:
+    """The data may be others than those of the inference: they are cut at the same thresholds."""
+    network = result.network
+    data = data.select(network.genes)
+    discretizer = network.origin.discretizer if network.origin else get_discretizer("mean")
+    problem = Problem(data, get_model("agn"), discretizer)
+    if result.thresholds is not None and result.thresholds.shape[1] == 1:
+        cuts = result.thresholds.loc[list(problem.genes)].to_numpy()
+    else:
+        cuts = problem.thresholds()
+    timeline = Timeline.of(problem.data)
+    states = problem.discretise(timeline.values, timeline.bounds, cuts)
+    predicted = predictions(Network({gene: network.rules[gene] for gene in problem.genes}), states)
+    compared = (states.values != MISSING) & (predicted != MISSING)
+    order = np.searchsorted(problem.genes, data.genes)
+    cells = np.where(compared, 2 * states.values + predicted, np.nan)[:, order]
+
+    colours = ListedColormap([colour for colour, _ in _OUTCOMES])
+    ax = heat_map(cells, data, timeline, colours, Normalize(-0.5, 3.5), ax)
+    key(ax, _OUTCOMES, "not measured, or no prediction")
+    right, total = np.isin(cells, (0, 3)).sum(axis=0), compared.sum(axis=0)[order]
+    shares = ax.secondary_yaxis("right")
+    name_ticks(
+        shares.yaxis, [f"{r / n:.0%}" if n else "" for r, n in zip(right, total, strict=True)]
+    )
+    shares.tick_params(length=0)
+    shares.set_ylabel(f"predicted rightly ({right.sum() / max(total.sum(), 1):.0%} in all)")
+    return ax
+
+
+def predictions(network: Network, states: States) -> Values:
+    """Each row as the rules give it from the row before, in which predictions fill the gaps.
+
+    MISSING at the start of a series, for a clamped gene, and until all regulators are known.
+    """
+    dynamics = network.dynamics
+    targets, predicted = dynamics.targets, np.full_like(states.values, MISSING)
+    for row in states.steps:
+        known = np.where(states.values[row] == MISSING, predicted[row], states.values[row])
+        predicted[row + 1] = dynamics.step((known == 1).view(np.uint8)[None])[0]
+        predicted[row + 1, targets[known[dynamics.regulators] == MISSING]] = MISSING
+    predicted[states.clamps[states.series] != MISSING] = MISSING
+    return predicted
