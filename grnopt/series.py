@@ -17,7 +17,7 @@ import pandas as pd
 
 from . import time_grid
 from .arrays import Bools, Floats, Ints, Values
-from .conditions import Clamps, check_clamp, check_clamps, check_stimulus
+from .conditions import Clamps, check_clamps, check_stimulus
 from .errors import GrnoptError, PairingError, check_count, check_positive, listed, suggest
 from .files import FilePath, table_text, write_file
 from .reading.frames import frame_samples
@@ -27,7 +27,6 @@ from .reading.settings_line import settings_line
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-__all__ = ["Clamps", "TimeSeries", "check_clamp"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

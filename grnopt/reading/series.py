@@ -11,7 +11,8 @@ import pandas as pd
 
 from ..errors import GrnoptError
 from ..files import FilePath
-from ..series import Clamps, TimeSeries
+from ..conditions import Clamps
+from ..series import TimeSeries
 from .layouts import read_samples
 from .options import GivenTimes, Options
 from .samples import Samples, arrange

@@ -1,6 +1,7 @@
 """A file's bytes as text."""
 
 import gzip
+import math
 import os
 import zlib
 from pathlib import Path
@@ -12,8 +13,9 @@ from ..files import FilePath
 
 MAX_BYTES = 2_000_000_000
 
-# Left to choose among all code pages, a detector takes the one accent of a short file for Cyrillic.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+# The first that fits is taken. A table has too little prose for the detector's own ranking, which
+# reads the UTF-8 of TGFβ as Western European.
+ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252", "utf_16_le"]
 
 
 def read_bytes(path: FilePath) -> bytes:
@@ -37,9 +39,9 @@ def read_bytes(path: FilePath) -> bytes:
 
 def decode(content: bytes, source: FilePath) -> str:
     """The text, with no byte-order mark and every line ending in a plain newline."""
-    # threshold=1: rows of digits and punctuation are not to be rejected as garbled prose.
-    match = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=1).best()
-    if match is None or "\0" in (text := str(match)):
+    fits = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=math.inf)
+    texts = (str(fit) for fit in sorted(fits, key=lambda fit: ENCODINGS.index(fit.encoding)))
+    if (text := next((text for text in texts if "\0" not in text), None)) is None:
         raise GrnoptError(f"{source} is not a text file. Save it as text in UTF-8.")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
