@@ -204,6 +204,7 @@ class Comparison:
                 "Means over seeds:",
                 means.to_string(index=False, formatters=formats, max_rows=60),
             ]  # type: ignore[arg-type]
-        for row in runs[~ok].drop_duplicates([*LABELS[:4], "reason"]).head(20).itertuples():
-            lines.append(f"{row.status}: {', '.join(map(str, row[1:5]))}: {row.reason}")
+        for (status, reason), rows in list(runs[~ok].groupby(["status", "reason"]))[:10]:
+            first = ", ".join(map(str, rows.iloc[0][LABELS[:4]]))
+            lines.append(f"{len(rows):,} {status}, as in {first}: {reason}")
         return "\n".join(lines)

@@ -14,6 +14,7 @@ import pandas as pd
 from ..datasets import cell_cycle, cell_cycle_prior
 from ..errors import GrnoptError, suggest
 from ..files import FilePath
+from ..formats import read_network
 from ..generate import random_network
 from ..network import Network
 from ..prior import Prior
@@ -29,7 +30,7 @@ from .grid import CaseSource
 T = TypeVar("T")
 
 _BUILT_IN = "cell_cycle"
-_NETWORK_SUFFIXES = (".bnet", ".sbml", ".xml", ".json")
+_NETWORK_SUFFIXES = (".bnet", ".bn", ".cnet", ".sbml", ".xml", ".json")
 
 
 def read_study(path: FilePath) -> dict[str, Any]:
@@ -129,8 +130,6 @@ class _CaseTable:
         if path == _BUILT_IN:
             return _call(cell_cycle, arguments, place)
         if str(path).lower().endswith(_NETWORK_SUFFIXES):
-            from .. import read_network
-
             return self._read(read_network, "truth")
         return self._read(read_edges, "truth")
 

@@ -15,16 +15,21 @@ _DASHES = ("-", "--", ":", "-.")
 _COLOURS = PALETTE[:-1]  # yellow is too pale for a line
 
 
+def label_text(label: object) -> str:
+    """A label for display. Each option is shortened on its own, so that the last still shows."""
+    return ", ".join(literal(part) for part in str(label).split(","))
+
+
 def named_groups(table: pd.DataFrame, columns: Sequence[str]) -> Iterator[tuple[str, pd.DataFrame]]:
     """The rows by these columns, each group named by those that vary, or else by the last."""
-    telling = [name for name in columns if table[name].nunique(dropna=False) > 1] or [columns[-1]]
-    for labels, rows in table.groupby(telling, sort=False, dropna=False):
-        yield " + ".join(literal(label) for label in labels if not pd.isna([label])[0]), rows
+    telling = [name for name in columns if table[name].nunique() > 1] or [columns[-1]]
+    for labels, rows in table.groupby(telling, sort=False):
+        yield " + ".join(label_text(label) for label in labels), rows
 
 
 def shared_labels(table: pd.DataFrame, columns: Sequence[str]) -> str:
     """A title: the labels that all rows have in common."""
-    common = [literal(table[name].iloc[0]) for name in columns if table[name].nunique() == 1]
+    common = [label_text(table[name].iloc[0]) for name in columns if table[name].nunique() == 1]
     return ", ".join(label for label in common if label != "default")
 
 

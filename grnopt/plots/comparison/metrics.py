@@ -10,15 +10,15 @@ from matplotlib.axes import Axes
 
 from ...comparison.grid import LABELS, PAIRING, option_columns
 from ...errors import GrnoptError, suggest
-from ..style import INK, axes_or_new, name_ticks
-from .lines import draw_mean, finish, metric_name, named_groups, shared_labels
+from ..style import INK, axes_or_new
+from .lines import draw_mean, finish, label_text, metric_name, named_groups, shared_labels
 from .progress import finished_runs
 
 if TYPE_CHECKING:
     from ...comparison.comparison import Comparison
 
 _MOST_CURVES = 7
-_MOST_NUMBERED_ROWS = 16
+_MOST_NAMED_ROWS = 16
 _LOWER_IS_BETTER = ("fp", "fn", "seconds", "n_evaluations")
 
 
@@ -52,17 +52,21 @@ def plot_heatmap(comparison: Comparison, metric: str | None, ax: Axes | None) ->
     lower = metric in _LOWER_IS_BETTER or metric.endswith("error")
     lower |= metric == "score" and scorer is not None and not getattr(scorer, "higher_is_better")  # noqa: B009
     image = ax.imshow(values, cmap="viridis_r" if lower else "viridis", aspect="auto")
-    ax.figure.colorbar(image, ax=ax, label=metric_name(metric)).outline.set_visible(False)
-    if len(rows) <= _MOST_NUMBERED_ROWS:
+    bar = ax.figure.colorbar(image, ax=ax, label=metric_name(metric), pad=0.02)
+    bar.ax.tick_params(labelsize=9)
+    bar.ax.spines[:].set_visible(False)
+    if len(rows) <= _MOST_NAMED_ROWS:
         for (row, column), value in np.ndenumerate(values):
             dark = np.isfinite(value) and np.sum(image.to_rgba(np.array(value))[:3]) < 1.45
             text = f"{value:.3f}" if abs(value) < 10 else f"{value:,.1f}"
             text = text if np.isfinite(value) else "n/a"
             ax.text(column, row, text, ha="center", va="center", size=8, c="w" if dark else INK)
-    slant = sum(len(str(label)) for label in searchers) > 24
-    name_ticks(ax.xaxis, searchers, rotation=30 * slant, ha="right" if slant else "center")
-    name_ticks(ax.yaxis, [label for label, _ in rows], 30)
-    ax.tick_params(length=0)
+    names = [label_text(label) for label in searchers]
+    slant = sum(map(len, names)) > 30
+    ax.set_xticks(range(len(names)), names, rotation=30 * slant, ha="right" if slant else "center")
+    every = -(-len(rows) // _MOST_NAMED_ROWS)
+    ax.set_yticks(range(0, len(rows), every), [label for label, _ in rows][::every])
+    ax.tick_params(length=0, labelsize=9)
     ax.spines[:].set_visible(False)
     ax.set(xlabel="Searcher", ylabel="Scorer" if runs["model"].nunique() == 1 else "Model + scorer")
     ax.set_title(_scope(runs[runs[metric].notna()]), fontsize=10, loc="left")
@@ -94,7 +98,7 @@ def plot_sweep(comparison: Comparison, option: str, metric: str | None, ax: Axes
     if len(matches) != 1:
         raise GrnoptError(f"{option!r} is not one option that varies. {suggest(option, swept)}")
     column, kind = matches[0], swept[matches[0]]
-    runs = runs[runs[column].notna()]
+    runs = runs.dropna(subset=[column, metric])
     _refuse_mixed_scores(runs, metric)
 
     # Plugins that differ only in this option share a line.
@@ -144,7 +148,7 @@ def plot_precision_recall(comparison: Comparison, ax: Axes | None) -> Axes:
         recalls = curves["recall"].unique()
         values = curves["precision"].to_numpy(float).reshape(-1, len(recalls))
         name = f"{label} (AP {own['average_precision'].mean():.2f})"
-        draw_mean(ax, recalls, values, name, band=n_cases == 1)
+        draw_mean(ax, recalls, values, name, band=n_cases == 1 and len(groups) <= 3)
     chance = ((runs["tp"] + runs["fn"]) / runs[["tp", "fp", "fn", "tn"]].sum(axis=1)).mean()
     ax.hlines(chance, 0, 1, colors="grey", linestyles=":", linewidth=1, label="chance")
     ax.set(xlim=(0, 1), ylim=(0, 1.02))

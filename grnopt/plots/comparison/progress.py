@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from ...comparison.comparison import Comparison
 
 _POINTS = 300
-_LOG_FROM = 300  # times the smallest value, from where evaluations go on a log axis
+_LOG_FROM = {"evaluations": 300, "seconds": 15}  # the last value over the first
 
 
 def finished_runs(comparison: Comparison) -> pd.DataFrame:
@@ -44,7 +44,7 @@ def plot_progress(comparison: Comparison, x: str, ax: Axes | None) -> Axes:
     column, total = ("evaluation", "n_evaluations") if x == "evaluations" else (x, x)
     histories = comparison.histories
     start, stop = max(histories[column].min(), 1e-4), runs[total].max()
-    logarithmic = x == "seconds" or stop > _LOG_FROM * start
+    logarithmic = stop > _LOG_FROM[x] * start
     ax, ranges = axes_or_new(ax, 5, 3.6), []
     for label, own in named_groups(runs, PAIRING):
         mine = histories.merge(own[LABELS])
@@ -59,6 +59,9 @@ def plot_progress(comparison: Comparison, x: str, ax: Axes | None) -> Axes:
         ranges.append(values[:, -1])
     if logarithmic:
         ax.set_xscale("log")
+        ax.xaxis.set_major_formatter("{x:g}")
+    else:
+        ax.locator_params("x", integer=x == "evaluations", nbins=6)
     _zoom(ax, np.concatenate(ranges))
     return finish(ax, x.capitalize(), "Best score", shared_labels(runs, LABELS[:3]))
 

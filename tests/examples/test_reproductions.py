@@ -1,0 +1,44 @@
+import runpy
+import sys
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import pandas as pd
+import pytest
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+@pytest.fixture
+def run_quickly(tmp_path, monkeypatch):
+    def run(script, *arguments):
+        options = ["--quick", "--jobs", "1", "--out", str(tmp_path), *map(str, arguments)]
+        monkeypatch.setattr(sys, "argv", [script, *options])
+        with plt.rc_context():
+            runpy.run_path(str(EXAMPLES / script), run_name="__main__")
+        plt.close("all")
+        return sorted(path.stem for path in tmp_path.glob("*.png"))
+
+    return run
+
+
+def test_alali_and_imani(run_quickly, tmp_path):
+    assert run_quickly("alali_imani.py") == [f"alali-imani-{n}" for n in (4, 5, 6)]
+    for number in (4, 5, 6):
+        log = pd.read_csv(tmp_path / f"figure-{number}.csv").query("evaluation == 12")
+        assert len(log) == 4 * 2 * log.case.nunique() > 0
+        assert (log.returned == log.final).all()
+        assert (log.closest <= log.returned).all()
+
+
+def test_lopes(run_quickly, tmp_path):
+    assert run_quickly("lopes.py") == [f"lopes-{n}" for n in (1, 2, 3)]
+    table = pd.read_csv(tmp_path / "table-1.csv", index_col="data")
+    assert table.index.tolist() == ["ER apart", "BA apart", "ER joined", "BA joined"]
+    assert table.loc["ER joined", "fp q=1"] > table.loc["ER apart", "fp q=1"]
+
+
+def test_lopes_on_dream4(run_quickly, tmp_path, shared):
+    assert run_quickly("lopes.py", "--dream4", shared) == [f"lopes-{n}" for n in range(1, 6)]
+    row = pd.read_csv(tmp_path / "table-1.csv").iloc[0]
+    assert row["tp q=1"] + row["fn q=1"] == (15 + 16) / 2
