@@ -1,0 +1,178 @@
+"""The commands and their flags. A flag has the name of the keyword that it fills."""
+
+from __future__ import annotations
+
+from argparse import Action, ArgumentParser, ArgumentTypeError
+from itertools import product
+from typing import NoReturn
+
+EDGE_FILE_KEYWORDS = ("zero", "separator", "sheet")
+
+_PLUGIN_HELP = (
+    "A plugin is a name, with any options after a colon: tsallis:q=2.5,levels=3. One that is "
+    "not given is picked to suit the data. `grnopt plugins` lists them."
+)
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"grnopt: error: {message}. See {self.prog} --help.\n")
+
+
+class _Version(Action):
+    def __call__(self, parser: ArgumentParser, *_: object, **__: object) -> NoReturn:
+        from importlib.metadata import version
+
+        print("grnopt", version("grnopt"))
+        parser.exit()
+
+
+def make_parser() -> ArgumentParser:
+    parser = _Parser(prog="grnopt", description="Infer gene regulatory networks from time series.")
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    for name, add_flags, summary in (
+        ("infer", _infer, "find the network that best explains a time series"),
+        ("compare", _compare, "run the pairings of a study file and compare them"),
+        ("simulate", _simulate, "simulate time series from a network"),
+        ("plugins", _plugins, "list the plugins, or show the documentation of one"),
+    ):
+        add_flags(commands.add_parser(name, help=summary, description=f"{summary.capitalize()}."))
+    return parser
+
+
+def _clamp(text: str) -> tuple[str, int]:
+    held, _, value = text.rpartition("=")
+    if not held or value not in ("0", "1"):
+        raise ArgumentTypeError(f"{text!r} must name a gene and end in =0 or =1")
+    return held, int(value)
+
+
+def _infer(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s FILE [FILE ...] [options]"
+    parser.add_argument("files", nargs="+", metavar="FILE", help="series as CSV, TSV or xlsx")
+
+    add = parser.add_argument_group("output").add_argument
+    add(
+        "-o",
+        "--output",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="the whole result (.json) or the network (.bnet .sbml .graphml .sif .csv .tsv); "
+        "may be repeated",
+    )
+    add("--ranking", metavar="FILE", help="all candidate edges, the best first")
+    add("--ranking-form", choices=("csv", "dream", "beeline"), default="csv", help="default: csv")
+    add("--plot", metavar="FILE", help="a picture of the network (.png .svg .pdf)")
+    add("--truth", metavar="FILE", help="report metrics against these edges or this network")
+    add("--effective", action="store_true", help="count only the true edges that act")
+    add("-q", "--quiet", action="store_true", help="print only warnings and errors")
+
+    add = parser.add_argument_group("data").add_argument
+    add("--step", type=float, help="the time of one update (default: the smallest spacing)")
+    add("--times", metavar="T,T,...|FILE", help="the samples' times, if the table has none")
+    add("--stimulus", type=float, nargs=2, metavar=("START", "STOP"), help="a perturbed window")
+    add(
+        "--clamps",
+        "--clamp",
+        type=_clamp,
+        action="append",
+        default=[],
+        metavar="SERIES:GENE=0|1",
+        help="a gene knocked out (0) or over-expressed (1) in a series; may be repeated",
+    )
+    add("--genes", nargs="+", metavar="GENE", help="keep only these genes")
+    add("--most-variable", type=int, metavar="N", help="keep only the N most variable genes")
+
+    add = parser.add_argument_group("prior").add_argument
+    add("--prior", metavar="FILE", help="an edge table, SIF or list of regulators")
+    add(
+        "--others",
+        choices=("unknown", "absent"),
+        default="unknown",
+        help="the pairs that the prior does not list (default: unknown)",
+    )
+    add("--restrict-prior", action="store_true", help="drop its genes that the data lack")
+    add("--regulators", nargs="+", metavar="GENE", help="the only genes that may regulate")
+    add("--max-regulators", type=int, metavar="N", help="the most for one gene (default: 6)")
+    add("--no-self-loops", action="store_true", help="no gene regulates itself")
+
+    add = parser.add_argument_group("method", _PLUGIN_HELP).add_argument
+    for kind in ("model", "scorer", "searcher"):
+        add(f"--{kind}", metavar="PLUGIN")
+    add("--discretizer", metavar="PLUGIN", default="mean", help="default: mean")
+    add("--budget", type=int, metavar="N", help="the most evaluations")
+    add("--patience", type=int, metavar="N", help="stop after N evaluations without improvement")
+    add("--time-limit", type=float, metavar="SECONDS", help="like Ctrl-C, gives the best so far")
+    add("--seed", type=int, default=0, help="default: 0")
+    add("-j", "--n-jobs", type=int, default=1, metavar="N", help="workers; -1: all (default: 1)")
+
+    add = parser.add_argument_group("reading", "Needed only where a message asks.").add_argument
+    add("--layout", choices=("time-in-rows", "genes-in-rows", "long"))
+    add("--time", metavar="LABEL", help="the column or row of times")
+    add("--series", nargs="+", metavar="LABEL", help="what tells series apart, or false")
+    add("--decimal", choices=(".", ","), metavar="MARK")
+    add("--separator")
+    add("--sheet")
+    for role, keyword in product(("prior", "truth"), EDGE_FILE_KEYWORDS):
+        add(
+            f"--{role}-{keyword}",
+            metavar="absent|represses" if keyword == "zero" else keyword.upper(),
+        )
+
+
+def _compare(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("study", metavar="STUDY", help="a TOML file with the arguments of grnopt.compare")
+    add("-o", "--output", metavar="FOLDER", help="write runs.csv, summary.csv and plot.png here")
+    add("--store", metavar="FOLDER", help="keep each run here, and do only those that it lacks")
+    add("-j", "--n-jobs", type=int, metavar="N", help="runs at a time; -1: one for each core")
+    add("-q", "--quiet", action="store_true", help="print only warnings and errors")
+
+
+def _simulate(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s [NETWORK | --n-genes N] [options]"
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument(
+        "network",
+        nargs="?",
+        metavar="NETWORK",
+        help="a network file or a saved result (default: the built-in cell cycle)",
+    )
+    source.add_argument("--n-genes", type=int, metavar="N", help="draw a random network instead")
+
+    add = parser.add_argument_group("output").add_argument
+    add("-o", "--output", metavar="FILE", help="the series (default: CSV on standard output)")
+    add("--truth", metavar="FILE", help="also write the network, in the format of the suffix")
+
+    add = parser.add_argument_group("series").add_argument
+    add("--length", type=int, default=100, metavar="N", help="states in a series (default: 100)")
+    add("--n-series", type=int, default=1, metavar="N", help="default: 1")
+    add("--missing", type=float, default=0.0, metavar="SHARE", help="time points to hide")
+    add(
+        "--noise",
+        type=float,
+        metavar="RATE",
+        help="flips in the dynamics (default: 0.1 for the cell cycle, a result's own, else 0)",
+    )
+    add("--measurement-noise", type=float, default=0.0, metavar="RATE", help="flips in the record")
+    add(
+        "--clamps",
+        "--clamp",
+        type=_clamp,
+        action="append",
+        default=[],
+        metavar="GENE=0|1",
+        help="a gene knocked out (0) or over-expressed (1); may be repeated",
+    )
+    add("--seed", type=int, default=0, help="default: 0")
+
+    add = parser.add_argument_group("random network").add_argument
+    add("--mean-in-degree", type=float, metavar="K", help="default: 2")
+    add("--model", metavar="PLUGIN", help="default: agn")
+    add("--topology", choices=("er", "ba"), help="Erdos-Renyi (default) or Barabasi-Albert")
+
+
+def _plugins(parser: ArgumentParser) -> None:
+    parser.add_argument("name", nargs="?", metavar="NAME", help="a plugin to document")

@@ -1,0 +1,130 @@
+"""`grnopt infer`."""
+
+from __future__ import annotations
+
+import io
+from argparse import Namespace
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import grnopt
+
+from ..errors import GrnoptError
+from ..files import write_file
+from ..progress import compile_notice, wanted
+from ..reading.truth import read_truth
+from ..result import Result
+from . import INTERRUPTED, inputs
+from .outputs import check_network_format, check_outputs
+
+_PICTURES = (".png", ".svg", ".pdf")
+_MOST_RULES = 20
+_METRICS = ["precision", "recall", "f1", "average_precision", "auroc"]
+
+Writer = Callable[[Result], None]
+
+
+def run(args: Namespace) -> int:
+    check_outputs([*args.output, args.ranking, args.plot], inputs.input_files(args))
+    progress = not args.quiet and wanted(None)
+    # With a bar, infer itself says that it is compiling.
+    with compile_notice(not (args.quiet or progress)):
+        writers = _writers(args)
+        measured = inputs.read_data(args)
+        data = inputs.select_genes(measured, args)
+        prior = inputs.read_prior(args, measured.genes, data.genes)
+        judge = _judge(args, data.genes, selected=data is not measured)
+        if not args.quiet:
+            print(data, end="\n\n", flush=True)
+        result = grnopt.infer(
+            data,
+            args.model,
+            args.scorer,
+            args.searcher,
+            args.discretizer,
+            prior,
+            args.budget,
+            args.patience,
+            args.time_limit,
+            args.seed,
+            args.n_jobs,
+            progress,
+        )
+        written, failures = [], []
+        for path, write in writers.items():
+            try:
+                write(result)
+                written.append(f"Wrote {path}")
+            except GrnoptError as error:  # the other files and the summary still save the search
+                failures.append(error)
+        if not args.quiet:
+            summary = repr(result).replace(" more in .edges", " more; --ranking writes them all")
+            sections = summary, _rules(result, args), judge and judge(result), "\n".join(written)
+            print(*filter(None, sections), sep="\n\n")
+    if failures:
+        raise failures[0]
+    return INTERRUPTED if result.stopped_by == "interrupt" else 0
+
+
+def _writers(args: Namespace) -> dict[str, Writer]:
+    """How each output is written. A suffix that names no format is refused now."""
+    writers: dict[str, Writer] = {}
+    for path in args.output:
+        if Path(path).suffix.lower() == ".json":
+            writers[path] = partial(Result.save, path=path)
+        else:
+            check_network_format(path, "For the whole result, use .json.")
+            writers[path] = partial(_write_network, path=path)
+    if args.ranking is not None:
+        form = args.ranking_form
+        writers[args.ranking] = partial(Result.write_ranking, path=args.ranking, form=form)
+    if args.plot is not None:
+        if Path(args.plot).suffix.lower() not in _PICTURES:
+            raise GrnoptError(f"{args.plot}: a plot's name must end in {', '.join(_PICTURES)}.")
+        writers[args.plot] = partial(_write_plot, path=args.plot)
+    return writers
+
+
+def _write_network(result: Result, path: str) -> None:
+    result.network.write(path)
+
+
+def _write_plot(result: Result, path: str) -> None:
+    from matplotlib.pyplot import close
+
+    figure, image = result.plot().get_figure(root=True), io.BytesIO()
+    assert figure is not None
+    figure.savefig(image, format=Path(path).suffix[1:].lower(), dpi=150)
+    close(figure)
+    write_file(path, image.getvalue())
+
+
+def _judge(
+    args: Namespace, genes: tuple[str, ...], selected: bool
+) -> Callable[[Result], str] | None:
+    if args.truth is None:
+        return None
+    evaluate = partial(
+        grnopt.evaluate,
+        truth=inputs.read_edge_file(read_truth, "truth", args),
+        effective=args.effective,
+        genes=genes if selected else None,
+    )
+    # A truth that does not fit the data must show before the search.
+    evaluate(grnopt.Network(dict.fromkeys(genes, grnopt.Rule([], [0]))))
+
+    def report(result: Result) -> str:
+        metrics = evaluate(result)
+        return (
+            f"Against {args.truth}: {metrics.tp:.0f} edges found, {metrics.fn:.0f} missed, "
+            f"{metrics.fp:.0f} false\n"
+            + ", ".join(f"{name} {value:.3f}" for name, value in metrics[_METRICS].items())
+        )
+
+    return report
+
+
+def _rules(result: Result, args: Namespace) -> str:
+    """The rules, unless they are many and a file has the network."""
+    return "" if args.output and len(result.network.genes) > _MOST_RULES else str(result.network)

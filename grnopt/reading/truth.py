@@ -1,0 +1,27 @@
+"""Files that may hold a network in any form: rules, a saved result or only edges."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ..files import FilePath
+from ..formats import read_network
+from ..network import Network
+from ..saving import load_result
+from .edges import read_edges
+
+# Not .txt: BoolNet's files have that suffix, but so have most gold standards.
+_NETWORK_SUFFIXES = (".bnet", ".bn", ".cnet", ".sbml", ".xml", ".graphml", ".json")
+
+
+def read_any_network(path: FilePath) -> Network:
+    """The network in a network file or in a saved result."""
+    return load_result(path).network if Path(path).suffix.lower() == ".json" else read_network(path)
+
+
+def read_truth(path: FilePath, **options: Any) -> Network | pd.DataFrame:
+    """A truth for `evaluate`: a network where the suffix says so, else an edge table, for
+    which `options` are those of `read_edges`."""
+    has_rules = Path(path).suffix.lower() in _NETWORK_SUFFIXES
+    return read_any_network(path) if has_rules else read_edges(path, **options)
