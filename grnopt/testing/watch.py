@@ -6,6 +6,7 @@ import ctypes
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from typing import Any
 
 import numpy as np
 
@@ -28,9 +29,9 @@ class WatchedTask(Task):
         self._check_rows(choices)
         return super().evaluate_choices(choices)
 
-    def additions(self, bases: Ints, among: range | None = None, later: bool = False) -> Moves:
+    def additions(self, bases: Ints, *args: Any, **kwargs: Any) -> Moves:
         self._check_rows(bases)
-        return super().additions(bases, among, later)
+        return super().additions(bases, *args, **kwargs)
 
     def _check_rows(self, rows: Ints) -> None:
         if ((rows < -1) | (rows >= self.space.n_choices)).any():
