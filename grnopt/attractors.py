@@ -14,8 +14,8 @@ from .arrays import Bits
 from .basins import MAX_CYCLES, Cycles, from_all_states, from_starts
 from .dynamics import Dynamics
 from .errors import GrnoptError, GrnoptWarning, check_count
-from .series import MAX_GRID_VALUES
 from .simulation import AnyClamps, held_genes, is_by_series
+from .time_grid import MAX_GRID_VALUES
 
 if TYPE_CHECKING:
     from .network import Network

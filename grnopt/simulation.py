@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .conditions import check_clamp, check_clamps
 from .errors import GrnoptError, check_count, check_noise
 from .series import TimeSeries
 from .time_grid import MAX_GRID_VALUES
@@ -25,7 +26,7 @@ def is_by_series(clamps: AnyClamps) -> bool:
 
 def held_genes(clamp: Any, genes: Sequence[str]) -> dict[int, int]:
     """{gene: value}, checked, by the genes' indices."""
-    return {genes.index(gene): value for gene, value in clamp.items()}
+    return {genes.index(gene): value for gene, value in check_clamp(clamp, genes).items()}
 
 
 def simulate(
@@ -47,7 +48,9 @@ def simulate(
             f"length x n_series x genes can be at most {MAX_GRID_VALUES:,}. Simulate less at once."
         )
     names = tuple(range(1, n_series + 1))
-    held = _held_by_series(clamps, n_series, genes)
+    if not is_by_series(clamps):
+        clamps = dict.fromkeys(names, clamps) if check_clamp(clamps, genes) else {}
+    held = check_clamps(clamps, names, genes)
 
     # Separate streams: the same seed gives the same trajectory whatever is hidden or misread.
     run, hide, misread = np.random.default_rng(check_count(seed, "seed", 0)).spawn(3)
@@ -55,8 +58,8 @@ def simulate(
     states[:, 0] = run.integers(2, size=(n_series, len(genes)))
     bounds = np.arange(n_series + 1) * length
     if held:
-        for series, own in enumerate(states):
-            fixed = held.get(series, {})
+        for name, own in zip(names, states, strict=True):
+            fixed = held_genes(held.get(name, {}), genes)
             own[:, list(fixed)] = 0
             own[0, list(fixed)] = list(fixed.values())
             network.dynamics.holding(fixed).run(own, bounds[:2])
@@ -68,11 +71,6 @@ def simulate(
     if n_hidden := round(missing * length):
         for own in values:
             own[1 + hide.permutation(length - 1)[:n_hidden]] = np.nan
-    by_name: dict[Hashable, Mapping[str, int]] = {
-        names[series]: {genes[gene]: value for gene, value in fixed.items()}
-        for series, fixed in held.items()
-        if fixed
-    }
     return TimeSeries(
         genes=genes,
         values=values.reshape(-1, len(genes)),
@@ -80,20 +78,5 @@ def simulate(
         bounds=bounds,
         names=names,
         step=1.0,
-        clamps=by_name,
+        clamps=held,
     )
-
-
-def _held_by_series(
-    clamps: AnyClamps, n_series: int, genes: Sequence[str]
-) -> dict[int, dict[int, int]]:
-    if not is_by_series(clamps):
-        held = held_genes(clamps, genes)
-        return dict.fromkeys(range(n_series), held) if held else {}
-    index = {str(series + 1): series for series in range(n_series)}
-    if unknown := [name for name in clamps if str(name) not in index]:
-        raise GrnoptError(
-            f"clamps names the series {unknown[0]!r}, but simulated series are numbered from 1 to "
-            f"{n_series}. Give {{series: {{gene: 0 or 1}}}}, or {{gene: 0 or 1}} for all series."
-        )
-    return {index[str(name)]: held_genes(clamp, genes) for name, clamp in clamps.items()}

@@ -19,17 +19,13 @@ from ..network import Network
 from ..rule import Rule
 from .logic import NAME, evaluate, is_name, names_in, tokens_of
 from .names import stand_ins
-from .rules import input_rule, patterns_of, renamed, rule_from
+from .rules import idle_edges, idle_signs, input_rule, patterns_of, renamed, rule_from
 
 _HEADER = re.compile(r"targets\s*[,;\t]\s*(factors|functions)(\W+probabilities)?", re.IGNORECASE)
 _TARGET = re.compile(rf"({NAME.pattern})\s*[,;\t]")
 _PROBABILITY = re.compile(r"[,;\t] *(\d*\.?\d+)$")
 _TRUE_NAME = re.compile(r'^# grnopt: (\w+) is (".*")[ \t]*$', re.MULTILINE)
-_IDLE_EDGES = re.compile(
-    r"^# grnopt: (\w+) also has the edges((?: [+?-]\w+)+)[ \t]*$", re.MULTILINE
-)
-_SIGNS = {"+": 1, "-": -1, "?": 0}
-_MARKS = {sign: mark for mark, sign in _SIGNS.items()}
+_IDLE_EDGES = re.compile(r"^# grnopt: (\w+) also has the edges (.*)", re.MULTILINE)
 
 
 def render(network: Network) -> str:
@@ -39,9 +35,8 @@ def render(network: Network) -> str:
     for gene, rule in network.rules.items():
         names = [ids[regulator] for regulator in rule.regulators]
         lines.append(f"{ids[gene]}, {expression(rule.table, names)}")
-        edges = zip(names, rule.directions, rule.acts, strict=True)
-        if idle := [_MARKS[sign] + name for name, sign, acts in edges if not acts]:
-            notes.append(f"# grnopt: {ids[gene]} also has the edges {' '.join(idle)}")
+        if idle := idle_edges(rule, names):
+            notes.append(f"# grnopt: {ids[gene]} also has the edges {idle}")
     return "\n".join([*lines, *notes, ""])
 
 
@@ -54,10 +49,7 @@ def parse(text: str) -> dict[str, Rule]:
                 "probabilistic networks cannot be read."
             )
         written[target] = number, formula
-    idle = {
-        target: {word[1:]: _SIGNS[word[0]] for word in words.split() if word[1:] in written}
-        for target, words in _IDLE_EDGES.findall(text)
-    }
+    idle = {target: idle_signs(words, written) for target, words in _IDLE_EDGES.findall(text)}
     rules = {}
     for target, (number, formula) in written.items():
         try:

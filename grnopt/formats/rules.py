@@ -1,12 +1,15 @@
 """What all readers do to make rules."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from ..errors import GrnoptError
 from ..expression import as_table, columns
 from ..rule import MAX_REGULATORS, Rule
 
 MAX_NESTING = 2_000
+
+_SIGNS = {"+": 1, "-": -1, "?": 0}
+_MARKS = {sign: mark for mark, sign in _SIGNS.items()}
 
 
 def patterns_of(regulators: Sequence[str]) -> dict[str, int]:
@@ -31,6 +34,17 @@ def rule_from(regulators: Sequence[str], bits: int, signs: Mapping[str, int]) ->
         0 if acts else signs.get(r, 0) for r, acts in zip(regulators, rule.acts, strict=True)
     ]
     return Rule(regulators, rule.table, declared)
+
+
+def idle_edges(rule: Rule, ids: Sequence[str]) -> str:
+    """The regulators that the rule ignores, each after its sign: ``+A -B ?C``."""
+    edges = zip(ids, rule.directions, rule.acts, strict=True)
+    return " ".join(_MARKS[sign] + id_ for id_, sign, acts in edges if not acts)
+
+
+def idle_signs(text: str, genes: Container[str]) -> dict[str, int]:
+    """The signs in what `idle_edges` wrote, without genes that have been deleted since."""
+    return {w[1:]: _SIGNS[w[0]] for w in text.split() if w[0] in _SIGNS and w[1:] in genes}
 
 
 def input_rule(gene: str) -> Rule:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Container
+from itertools import compress
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -13,9 +15,13 @@ from ..rule import Rule
 from .markup import checked
 from .mathml import evaluate, level, mathml
 from .names import is_keyword, stand_ins
-from .rules import input_rule, patterns_of, renamed, rule_from
+from .rules import idle_edges, idle_signs, input_rule, patterns_of, renamed, rule_from
 
-_ENCODED_NAME = re.compile(r'<grnopt:gene [^>]*encodedName="([^"]*)"')
+# Without one, libsbml adds a line, and its line numbers are off.
+_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'
+# BoolNet fails on a name that starts with a digit, and libsbml does not escape what looks like an
+# entity.
+_TROUBLESOME = re.compile(r"^[0-9]|&#?\w+;")
 
 
 def _libsbml() -> Any:
@@ -24,6 +30,15 @@ def _libsbml() -> Any:
     except ImportError:
         raise GrnoptError("SBML needs python-libsbml: pip install 'grnopt[sbml]'.") from None
     return libsbml
+
+
+def _annotate(element: Any, key: str, value: str) -> None:
+    element.setAnnotation(f'<grnopt:note xmlns:grnopt="urn:grnopt" {key}="{value}"/>')
+
+
+def _annotation(element: Any, key: str) -> str:
+    found = re.search(f'<grnopt:note [^>]*{key}="([^"]*)"', element.getAnnotationString())
+    return found[1] if found else ""
 
 
 def render(network: Network) -> str:
@@ -40,6 +55,8 @@ def render(network: Network) -> str:
     compartment = model.createCompartment()
     compartment.setId(f"{prefix}cell")
     compartment.setConstant(True)
+    compartment.setSize(1)
+    compartment.setUnits("dimensionless")
     qual = model.getPlugin("qual")
     for number, (gene, rule) in enumerate(network.rules.items(), 1):
         _describe_species(qual.createQualitativeSpecies(), gene, ids[gene], compartment.getId())
@@ -54,26 +71,25 @@ def _describe_species(species: Any, gene: str, id_: str, compartment: str) -> No
     species.setCompartment(compartment)
     species.setConstant(False)
     species.setMaxLevel(1)
-    # BoolNet puts names in its rules, and libsbml does not escape what looks like an entity.
-    if gene.isprintable() and not is_keyword(gene) and not re.search(r"&#?\w+;", gene):
+    if gene.isprintable() and not is_keyword(gene) and not _TROUBLESOME.search(gene):
         species.setName(gene)
     else:
         species.setName(id_)
-        species.setAnnotation(
-            f'<grnopt:gene xmlns:grnopt="urn:grnopt" encodedName="{quote(gene)}"/>'
-        )
+        _annotate(species, "encodedName", quote(gene))
 
 
 def _describe_transition(transition: Any, target: str, rule: Rule, regulators: list[str]) -> None:
     libsbml = _libsbml()
     signs = {1: libsbml.INPUT_SIGN_POSITIVE, -1: libsbml.INPUT_SIGN_NEGATIVE}
-    for bit, regulator in enumerate(regulators):
-        unsigned = libsbml.INPUT_SIGN_DUAL if rule.acts[bit] else libsbml.INPUT_SIGN_UNKNOWN
+    # AEON will not analyse a model with an input that has no effect.
+    if idle := idle_edges(rule, regulators):
+        _annotate(transition, "idleEdges", idle)
+    for bit, regulator in compress(enumerate(regulators), rule.acts):
         edge = transition.createInput()
         edge.setId(f"{transition.getId()}_in_{bit}")
         edge.setQualitativeSpecies(regulator)
         edge.setTransitionEffect(libsbml.INPUT_TRANSITION_EFFECT_NONE)
-        edge.setSign(signs.get(rule.directions[bit], unsigned))
+        edge.setSign(signs.get(rule.directions[bit], libsbml.INPUT_SIGN_DUAL))
     output = transition.createOutput()
     output.setQualitativeSpecies(target)
     output.setTransitionEffect(libsbml.OUTPUT_TRANSITION_EFFECT_ASSIGNMENT_LEVEL)
@@ -86,7 +102,7 @@ def _describe_transition(transition: Any, target: str, rule: Rule, regulators: l
 
 def parse(text: str) -> dict[str, Rule]:
     libsbml = _libsbml()
-    document = libsbml.readSBMLFromString(checked(text))
+    document = libsbml.readSBMLFromString(_DECLARATION + checked(text))
     # Published files break many of SBML's lesser rules. Only faults in the maths can mislead.
     for fault in map(document.getError, range(document.getNumErrors())):
         if fault.getCategory() == libsbml.LIBSBML_CAT_MATHML_CONSISTENCY and fault.isError():
@@ -104,7 +120,7 @@ def parse(text: str) -> dict[str, Rule]:
                     raise GrnoptError("it has two transitions. Join them.")
                 if output.getTransitionEffect() == libsbml.OUTPUT_TRANSITION_EFFECT_PRODUCTION:
                     raise GrnoptError("it is a Petri net's. Export a logical model.")
-                rules[target] = _rule(transition)
+                rules[target] = _rule(transition, names)
             except GrnoptError as error:
                 raise GrnoptError(f"The rule for {names.get(target, target)}: {error}") from None
     used = set(rules).union(*(rule.regulators for rule in rules.values() if rule))
@@ -124,13 +140,13 @@ def _names(species: list[Any]) -> dict[str, str]:
                 f"{one.getName() or one.getId()} has {one.getMaxLevel() + 1} levels. Convert the "
                 "model to a Boolean one first."
             )
-        encoded = _ENCODED_NAME.search(one.getAnnotationString())
-        names[one.getId()] = unquote(encoded[1]) if encoded else one.getName() or one.getId()
+        encoded = _annotation(one, "encodedName")
+        names[one.getId()] = unquote(encoded) or one.getName() or one.getId()
     uses = Counter(names.values())
     return {id_: name if uses[name] == 1 else id_ for id_, name in names.items()}
 
 
-def _rule(transition: Any) -> Rule | None:
+def _rule(transition: Any, species: Container[str]) -> Rule | None:
     """None for an input: a transition with neither regulators nor terms."""
     libsbml, inputs = _libsbml(), list(transition.getListOfInputs())
     terms = list(transition.getListOfFunctionTerms())
@@ -140,6 +156,7 @@ def _rule(transition: Any) -> Rule | None:
         return None
     meanings = {libsbml.INPUT_SIGN_POSITIVE: 1, libsbml.INPUT_SIGN_NEGATIVE: -1}
     signs = {edge.getQualitativeSpecies(): meanings.get(edge.getSign(), 0) for edge in inputs}
+    signs = idle_signs(_annotation(transition, "idleEdges"), species) | signs
     # In the maths, an input's own id stands for its threshold.
     thresholds = {
         e.getId(): level(e.getThresholdLevel()) for e in inputs if e.isSetThresholdLevel()
@@ -147,7 +164,7 @@ def _rule(transition: Any) -> Rule | None:
     patterns = thresholds | patterns_of(list(signs))
     bits = level(transition.getDefaultTerm().getResultLevel())
     for term in reversed(terms):  # where terms overlap, the first holds
-        if not term.isSetMath():
+        if not term.isSetMath() or term.getMath().isUnknown():
             raise GrnoptError("one of its function terms has no maths. Add it.")
         holds = evaluate(term.getMath(), patterns)
         bits = bits & ~holds | level(term.getResultLevel()) & holds

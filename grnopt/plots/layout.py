@@ -27,6 +27,8 @@ def layout(n_genes: int, edges: Ints) -> tuple[Floats, float]:
     else:
         places = nx.spring_layout(graph, seed=0)
     wished = np.array([places[gene] for gene in range(n_genes)])
+    wished -= np.median(wished, axis=0)
+    wished /= np.quantile(np.hypot(*wished.T), 0.85)  # a few strays must not squeeze the rest
     # Each gene moves to its own seed of a sunflower, so that none can hide another.
     turn = np.arange(int(1.25 * n_genes)) + 0.5
     radii, angles = np.sqrt(turn / len(turn)), np.pi * (3 - np.sqrt(5)) * turn

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import EllipseCollection, LineCollection, PolyCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.lines import Line2D
+from scipy.spatial import KDTree
 
 from ..arrays import Floats, Ints
 from ..errors import GrnoptError, listed, suggest
@@ -18,7 +19,9 @@ from .style import ACTIVATES, INK, REPRESSES, UNSIGNED, axes_or_new, literal
 
 MAX_GENES = 1_000
 
-_REACH = 1.25  # half the width of the drawing, in which the genes fill the unit disc
+#: Angles at which an edge may leave the straight line. None is the negative of another, so the
+#: two edges between a pair of genes never lie on top of each other.
+_BENDS = (0.2, -0.05, 0.45, -0.33, 0.7, -0.58)
 _TURN = np.exp(2j * np.pi * np.arange(12) / 12)
 #: For each sign: its label, colour, legend marker, and the outline of its head, with the tip at 0.
 _KINDS = {
@@ -38,16 +41,19 @@ def plot_network(
     )
     side = float(np.clip(1.1 * np.sqrt(len(genes)), 6, 16))
     ax = axes_or_new(ax, side, side + 0.5)
-    ax.set(xlim=(-_REACH, _REACH), ylim=(-_REACH, _REACH), aspect="equal")
-    ax.set_axis_off()
     places, spacing = layout(len(genes), pairs)
     radius = min(0.29 * spacing, 0.15)
-    points = 72 * min(ax.bbox.size) / ax.figure.dpi / (2 * _REACH)  # in one unit of the drawing
+    reach = 1 + 2 * radius
+    ax.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
+    ax.set_axis_off()
+    points = 72 * min(ax.bbox.size) / ax.figure.dpi / (2 * reach)  # in one unit of the drawing
 
     signs = edges["sign"].fillna(0).to_numpy(int)
     measure, strengths, scale = _confidence(edges)
-    boldest = float(np.clip(radius * points / 7, 0.6, 2.6))
-    _draw_edges(ax, _paths(places, pairs, radius), signs, strengths, 0.42 * radius, boldest)
+    boldest = float(np.clip(radius * points / 8, 0.6, 2.6))
+    _draw_edges(
+        ax, _paths(places, pairs, radius), signs, strengths, min(0.6 * radius, 0.055), boldest
+    )
     ax.add_collection(
         EllipseCollection(
             *(2 * radius, 2 * radius, 0),
@@ -111,12 +117,21 @@ def _width(strength: float) -> float:
 
 
 def _paths(places: Floats, pairs: Ints, radius: float) -> Floats:
-    """(edges, points, 2): curves from rim to rim. They bend, so that opposite edges stay apart."""
+    """(edges, points, 2): for each edge, the gentlest curve that best avoids the other genes."""
+    curves = np.array([_curves(places, pairs, radius, angle) for angle in _BENDS])
+    distances, nearest = KDTree(places).query(curves)
+    foreign = (nearest != pairs[:, :1]) & (nearest != pairs[:, 1:])
+    overlap = (foreign * (1.3 * radius - distances).clip(0)).sum(axis=2)
+    return np.asarray(curves[overlap.argmin(axis=0), np.arange(len(pairs))])
+
+
+def _curves(places: Floats, pairs: Ints, radius: float, angle: float) -> Floats:
+    """Cubic Bézier curves from rim to rim, worked out with points as complex numbers."""
     centres = places @ [1, 1j]
     start, end = centres[pairs[:, :1]], centres[pairs[:, 1:]]
     loop = start == end
     way = np.exp(1j * np.angle(np.where(loop, start, end - start)))  # a loop points outward
-    bend = np.exp(1j * np.where(loop, 0.5, 0.2))
+    bend = np.exp(1j * np.where(loop, 0.5, angle))
     leaves, arrives = way * bend, np.where(loop, way, -way) / bend
     start, end = start + radius * leaves, end + 1.1 * radius * arrives
     pull = np.where(loop, 1.05 * radius, abs(end - start) / 3)

@@ -80,7 +80,8 @@ def heat_map(
         return ax
     every = -(-len(data.names) // _MOST_SERIES_MARKED)
     if every == 1:
-        ax.vlines(bounds[1:-1] - 0.5, -0.5, n_genes - 0.5, colors="white", linewidth=2)
+        for colour, width in ("white", 3), (INK, 1):  # visible on any cell
+            ax.vlines(bounds[1:-1] - 0.5, -0.5, n_genes - 0.5, colors=colour, linewidth=width)
     middles = [(start + stop - 1) / 2 for start, stop in pairwise(bounds)][::every]
     labels = [literal(name) for name in data.names[::every]]
     ax.set_xticks(middles, labels, fontsize=9, rotation=90 * (sum(map(len, labels)) > 80))
