@@ -154,7 +154,10 @@ def main() -> None:
     args.out.mkdir(parents=True, exist_ok=True)
     plt.rc("axes", prop_cycle=plt.cycler(color=PALETTE))
     plt.rc("axes.spines", top=False, right=False)
-    table = pd.concat([*(dream_figures(args) if args.dream4 else []), *artificial_figures(args)])
+    if args.networks < 1 and not args.dream4:
+        parser.error("there is nothing to run without --networks or --dream4")
+    tables = dream_figures(args) if args.dream4 else []
+    table = pd.concat(tables + (artificial_figures(args) if args.networks else []))
     table.to_csv(args.out / "table-1.csv")
     print(table.round(3).to_string())
 

@@ -79,8 +79,8 @@ def assess(
     index = _counted_genes(result, truth, predicted, actual, genes)
     actual = actual[actual["present"]]
     if self_edges is None:
-        self_edges = isinstance(truth, Network) or (actual["regulator"] == actual["target"]).any()
-    found, true = (_Pairs.of(table, index, bool(self_edges)) for table in (predicted, actual))
+        self_edges = isinstance(truth, Network) or any(actual["regulator"] == actual["target"])
+    found, true = (_Pairs.of(table, index, self_edges) for table in (predicted, actual))
     n_pairs = len(index) * (len(index) - (not self_edges))
 
     match = pd.Index(true.codes).get_indexer(pd.Index(found.codes))

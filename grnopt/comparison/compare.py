@@ -67,13 +67,13 @@ def compare(
     seeds, discretizer = seed_list(seeds), get_discretizer(discretizer)
     made = cases_by_seed(cases, seeds)
 
-    grid = [Labels(*cell) for cell in itertools.product(made, *axes, seeds)]
+    grid = list(map(Labels._make, itertools.product(made, *axes, seeds)))
     runs = []
     for cell in grid:
         case = made[cell.case][cell.seed]
         plugins: list[Any] = [axis[label] for axis, label in zip(axes, cell[1:4], strict=True)]
-        share = _HELD_OUT_SHARE * (case.truth is None) if holdout is None else float(holdout)
         model, scorer, searcher = plugins
+        share = _HELD_OUT_SHARE * (case.truth is None) if holdout is None else float(holdout)
         runs.append(
             Run(case, model, scorer, searcher, discretizer, cell.seed, budget, time_limit, share)
         )

@@ -199,11 +199,11 @@ class Comparison:
         if ok.any():
             shown = [name for name in _HEADLINES if name in self.metrics]
             means = runs[ok].groupby(LABELS[:4], sort=False, as_index=False)[shown].mean()
-            formats = dict.fromkeys(shown, "{:.3f}".format) | {"n_evaluations": "{:,.0f}".format}
-            lines += [
-                "Means over seeds:",
-                means.to_string(index=False, formatters=formats, max_rows=60),
-            ]  # type: ignore[arg-type]
+            formats: Any = dict.fromkeys(shown, "{:.3f}".format)
+            formats["n_evaluations"] = "{:,.0f}".format
+            table = means.to_string(index=False, formatters=formats, max_rows=60)
+            lines += ["Means over seeds:", table]
+            lines += [f"Picked by default: {picks}" for picks in runs["picked"].unique() if picks]
         for (status, reason), rows in list(runs[~ok].groupby(["status", "reason"]))[:10]:
             first = ", ".join(map(str, rows.iloc[0][LABELS[:4]]))
             lines.append(f"{len(rows):,} {status}, as in {first}: {reason}")

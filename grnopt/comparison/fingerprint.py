@@ -7,6 +7,7 @@ attributes and which objects happen to be shared.
 from __future__ import annotations
 
 import dataclasses
+import dis
 import hashlib
 import inspect
 import io
@@ -99,8 +100,8 @@ class Fingerprinter:
         if _is_settled(function):
             return parts, function.__code__
         outside = [cell.cell_contents for cell in function.__closure__ or ()]
-        if not parts[1]:
-            outside += [function.__globals__.get(name) for name in _names(function.__code__)]
+        read, written = (_globals(function.__code__, op) for op in ("LOAD_GLOBAL", "STORE_GLOBAL"))
+        outside += [function.__globals__.get(name) for name in sorted(read - written)]
         outside = [getattr(value, "py_func", value) for value in outside]
         constants = [value for value in outside if isinstance(value, _CONSTANT)]
         return parts, function.__code__, function.__defaults__, function.__kwdefaults__, constants
@@ -135,6 +136,7 @@ def _is_settled(code: type | FunctionType) -> bool:
     return in_package or top in sys.stdlib_module_names
 
 
-def _names(code: CodeType) -> list[str]:
-    inner = [name for part in code.co_consts if isinstance(part, CodeType) for name in _names(part)]
-    return [*code.co_names, *inner]
+def _globals(code: CodeType, operation: str) -> set[str]:
+    own = {step.argval for step in dis.get_instructions(code) if step.opname == operation}
+    inner = (_globals(part, operation) for part in code.co_consts if isinstance(part, CodeType))
+    return own.union(*inner)

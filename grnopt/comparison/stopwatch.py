@@ -46,9 +46,8 @@ class Stopwatch(event.Listener):  # type: ignore[misc]
     def net(self, seconds: ArrayLike) -> Floats:
         """These times since the start, less the pauses before each."""
         times = np.asarray(seconds, float)
-        return times - sum(
-            (np.clip(times - begin, 0, end - begin) for begin, end in self.pauses), 0.0
-        )
+        begins, ends = np.reshape(self.pauses, (-1, 2)).T
+        return np.asarray(times - np.clip(times[..., None] - begins, 0, ends - begins).sum(axis=-1))
 
 
 @contextmanager

@@ -30,7 +30,7 @@ from .grid import CaseSource
 T = TypeVar("T")
 
 _BUILT_IN = "cell_cycle"
-_NETWORK_SUFFIXES = (".bnet", ".bn", ".cnet", ".sbml", ".xml", ".json")
+_NETWORK_SUFFIXES = (".bnet", ".bn", ".cnet", ".sbml", ".xml", ".graphml")
 
 
 def read_study(path: FilePath) -> dict[str, Any]:

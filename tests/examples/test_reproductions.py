@@ -39,6 +39,6 @@ def test_lopes(run_quickly, tmp_path):
 
 
 def test_lopes_on_dream4(run_quickly, tmp_path, shared):
-    assert run_quickly("lopes.py", "--dream4", shared) == [f"lopes-{n}" for n in range(1, 6)]
+    assert run_quickly("lopes.py", "--dream4", shared, "--networks", 0) == ["lopes-4", "lopes-5"]
     row = pd.read_csv(tmp_path / "table-1.csv").iloc[0]
     assert row["tp q=1"] + row["fn q=1"] == (15 + 16) / 2

@@ -48,8 +48,8 @@ def finish(ax: Axes, x: str, y: str, title: str) -> Axes:
     ax.set(xlabel=x, ylabel=y)
     ax.set_title(title, fontsize=10, loc="left")
     if len(ax.lines) > len(_COLOURS):
-        place = {"loc": "upper left", "bbox_to_anchor": (1, 1), "ncols": 1 + len(ax.lines) // 21}
-        ax.legend(fontsize=7, frameon=False, **place)
+        columns = 1 + len(ax.lines) // 21
+        ax.legend(fontsize=7, frameon=False, loc="upper left", bbox_to_anchor=(1, 1), ncols=columns)
     else:
         ax.legend(fontsize=8, edgecolor="none", framealpha=0.8)
     return ax

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 
 from ...comparison.grid import LABELS, PAIRING, option_columns
 from ...errors import GrnoptError, suggest
+from ...plugin import Scorer
 from ..style import INK, axes_or_new
 from .lines import draw_mean, finish, label_text, metric_name, named_groups, shared_labels
 from .progress import finished_runs
@@ -38,19 +39,20 @@ def _refuse_mixed_scores(runs: pd.DataFrame, metric: str) -> None:
 def plot_heatmap(comparison: Comparison, metric: str | None, ax: Axes | None) -> Axes:
     runs, metric = comparison.runs, _metric(comparison, metric)
     _refuse_mixed_scores(finished_runs(comparison), metric)
-    searchers, rows = pd.unique(runs["searcher"]), {}
+    searchers, labels, rows = pd.unique(runs["searcher"]), [], []
     # A mean over only the cases that a pairing could serve would not be fair to the others.
     n_cases = runs.loc[runs[metric].notna(), "case"].nunique()
     for label, own in named_groups(runs, PAIRING[:2]):
         by_case = own.groupby(["searcher", "case"], sort=False)[metric].mean()
         means = by_case.groupby(level=0, sort=False).sum(min_count=n_cases or 1) / (n_cases or 1)
-        rows[label, len(rows)] = means.reindex(searchers).to_numpy(float)
-    values = np.array(list(rows.values()))
+        labels.append(label)
+        rows.append(means.reindex(searchers).to_numpy(float))
+    values = np.array(rows)
 
     ax = axes_or_new(ax, min(3.2 + 0.7 * len(searchers), 12), min(1.6 + 0.4 * len(rows), 9))
     scorer = comparison.plugins["scorer"][runs["scorer"].tolist()[0]]
     lower = metric in _LOWER_IS_BETTER or metric.endswith("error")
-    lower |= metric == "score" and scorer is not None and not getattr(scorer, "higher_is_better")  # noqa: B009
+    lower |= metric == "score" and isinstance(scorer, Scorer) and not scorer.higher_is_better
     image = ax.imshow(values, cmap="viridis_r" if lower else "viridis", aspect="auto")
     bar = ax.figure.colorbar(image, ax=ax, label=metric_name(metric), pad=0.02)
     bar.ax.tick_params(labelsize=9)
@@ -65,7 +67,7 @@ def plot_heatmap(comparison: Comparison, metric: str | None, ax: Axes | None) ->
     slant = sum(map(len, names)) > 30
     ax.set_xticks(range(len(names)), names, rotation=30 * slant, ha="right" if slant else "center")
     every = -(-len(rows) // _MOST_NAMED_ROWS)
-    ax.set_yticks(range(0, len(rows), every), [label for label, _ in rows][::every])
+    ax.set_yticks(range(0, len(rows), every), labels[::every])
     ax.tick_params(length=0, labelsize=9)
     ax.spines[:].set_visible(False)
     ax.set(xlabel="Searcher", ylabel="Scorer" if runs["model"].nunique() == 1 else "Model + scorer")

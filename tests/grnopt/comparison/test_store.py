@@ -106,6 +106,19 @@ def test_a_plugin_from_a_notebook_is_known_by_its_code(edit):
     assert fingerprint(plugin(cell)) != fingerprint(plugin(cell.replace(*edit)))
 
 
+RATE = 1
+
+
+def test_a_plugin_from_a_script_is_known_by_the_constants_that_it_reads(monkeypatch):
+    class Mine(grnopt.Searcher):
+        def search(self, task):
+            return RATE
+
+    before = fingerprint(Mine())
+    monkeypatch.setitem(globals(), "RATE", 2)
+    assert fingerprint(Mine()) != before
+
+
 def test_an_installed_plugin_is_known_by_its_whole_package(tmp_path, monkeypatch):
     (package := tmp_path / "some_package").mkdir()
     text = "import grnopt\nclass Mine(grnopt.Searcher):\n  def search(self, task): pass"
