@@ -46,7 +46,8 @@ def _network(args: Namespace) -> grnopt.Network:
     names = "mean_in_degree", "model", "topology"
     shape = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
     if args.n_genes is not None:
-        return grnopt.random_network(args.n_genes, **{"mean_in_degree": 2} | shape, seed=args.seed)
+        shape.setdefault("mean_in_degree", min(2, args.n_genes))
+        return grnopt.random_network(args.n_genes, **shape, seed=args.seed)
     if shape:
         raise GrnoptError(f"{next(iter(shape))}= describes a random network. Give n_genes= too.")
     return grnopt.datasets.cell_cycle() if args.network is None else read_any_network(args.network)

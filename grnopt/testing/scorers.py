@@ -5,6 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from copy import deepcopy
 from itertools import product
 
 import numpy as np
@@ -85,7 +86,7 @@ def _plain(objective: Objective, networks: Iterable[Sequence[Wiring]]) -> Floats
 
 
 def _score_gene(objective: GeneObjective, target: int, sets: Sets) -> Floats:
-    given = Sets(*(array.copy() for array in sets))
+    given = deepcopy(sets)
     scores = _scores(objective.score_gene(target, given), len(sets.sizes))
     require(all(map(np.array_equal, given, sets)), "changes the sets that it is given")
     return scores
