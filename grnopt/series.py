@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-
 @dataclass(frozen=True, eq=False, repr=False)
 class TimeSeries:
     """One or more series of measurements of the same genes.

@@ -7,10 +7,19 @@ from dataclasses import dataclass
 
 from ..errors import GrnoptError
 from .header import Headed
-from .labels import GENE, MAYBE_SERIES, REMARKS, SERIES, is_text, labels_series, series_labels
+from .labels import (
+    GENE,
+    MAYBE_SERIES,
+    REMARKS,
+    SERIES,
+    is_measured,
+    is_text,
+    labels_series,
+    series_labels,
+)
 from .names import check_gene_count, heading
 from .options import Options
-from .times import Times, parse_times, time_heading
+from .times import Times, ascends, parse_times, time_heading
 
 _LABELS = SERIES | MAYBE_SERIES
 
@@ -61,6 +70,8 @@ def _time_column(
     sure = [j for j in used if "time" in headings[j] and time_heading(header[j])]
     leading = [j for j in used[:6] if headings[j] not in _LABELS | GENE | {""}]
     maybe = [j for j in leading[:1] if time_heading(header[j], short=True) and j not in sure]
+    if options.times is not None and maybe and not ascends(table.body.column(maybe[0])[:4]):
+        maybe = []
     # After the time column, a second one plainly called `time` is a gene.
     rivals = [*maybe, *sure[:1], *(j for j in sure[1:] if headings[j] != "time")]
     if len(rivals) > 1:
@@ -85,22 +96,23 @@ def read_labels(
     `keys` would be all different if the table held a single series.
     """
     body, headings = table.body, columns.headings
+    remarks = {j: body.column(j) for j in free if headings[j] in REMARKS}
+    if options.series is None and table.header[:2] == ["series", "time"] and columns.time == 1:
+        # As grnopt writes it: all that follows the time is a gene, whatever it is called.
+        cells = body.column(0)
+        distinct = len(set(zip(cells, keys, strict=True))) == len(cells)
+        words = any(is_text(body.column(j)) for j in free if j and headings[j] in _LABELS | REMARKS)
+        if distinct and not words and not is_measured(cells):
+            return series_labels([cells], body.where), [j for j in free if j]
     if options.series is None:
         first = {headings[j]: j for j in reversed(free) if headings[j] in _LABELS}
-        if "series" in first and first["series"] + 1 == columns.time == 1:
-            chosen = [0]  # as grnopt writes it: all that follows the time is a gene
-        else:
-            chosen = [
-                j
-                for j in sorted(first.values())
-                if labels_series(table.header[j], body.column(j), keys, table.source)
-            ]
+        chosen = [
+            j
+            for j in sorted(first.values())
+            if labels_series(table.header[j], body.column(j), keys, table.source)
+        ]
     else:
         chosen = [table.find(label, "series") for label in options.series_columns]
-    remarks = [j for j in free if headings[j] in REMARKS and _holds_remarks(body.column(j))]
-    rest = [j for j in free if j not in chosen and j not in remarks]
+    ignored = [j for j, cells in remarks.items() if is_text(cells) or not any(cells)]
+    rest = [j for j in free if j not in chosen and j not in ignored]
     return series_labels([body.column(j) for j in chosen], body.where), rest
-
-
-def _holds_remarks(cells: list[str]) -> bool:
-    return is_text(cells) or not any(cells)

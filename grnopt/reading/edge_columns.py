@@ -19,8 +19,8 @@ from .numbers import is_missing, number
 HEADINGS = {
     "regulator": "regulator regulators regulatorgene regulatorygene tf transcriptionfactor "
     "sourcegenesymbol sourcegene sourcenode source src gene1 genea from node1 parent",
-    "target": "targetgenesymbol target targets targetgene targetnode regulatedgene tgt dst gene2 geneb to "
-    "node2 child gene",
+    "target": "targetgenesymbol target targets targetgene targetnode regulatedgene "
+    "tgt dst gene2 geneb to node2 child gene",
     "sign": "sign mor effect mode regulation interaction interactiontype type relation",
     "weight": "weight edgeweight",
     "probability": "probability prob",
@@ -115,11 +115,11 @@ def _columns(edges: pd.DataFrame, source: str) -> dict[str, pd.Series[Any]]:
             f"{source} needs columns regulator and target, but has: "
             f"{listed(edges.columns, 8) or 'none'}. Rename them."
         )
-    spare = [i for i in range(edges.shape[1]) if i not in found.values()]
-    if len(found) == 2 and len(spare) == 1 and spare[0] > max(found.values()):
-        cells = {str(cell).strip().casefold() for cell in edges.iloc[:, spare[0]].dropna()}
+    after = max(found.values()) + 1
+    if len(found) == 2 and after == edges.shape[1] - 1:  # a last column of signs, by any name
+        cells = {cell.strip().casefold() for cell in as_text(edges.iloc[:, after])}
         if cells <= SIGNS.keys() | {"", "0", "1", "-1", "+1", "0.0", "1.0", "-1.0"}:
-            found["weight"] = spare[0]
+            found["weight"] = after
     return {role: edges.iloc[:, i] for role, i in found.items()}
 
 

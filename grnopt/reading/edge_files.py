@@ -101,9 +101,9 @@ def _is_prose(cells: list[str]) -> bool:
 
 
 def _frame(rows: Rows, header: list[str] | list[int], source: str) -> pd.DataFrame:
-    if rows and header[0] != 0 and all(len(cells) == len(header) + 1 for cells in rows.values()):
-        if [cells[0] for cells in rows.values()] == [str(i + 1) for i in range(len(rows))]:
-            rows = {number: cells[1:] for number, cells in rows.items()}  # R's row names
+    counted = all(cells[0] == str(i + 1) for i, cells in enumerate(rows.values()))
+    if counted and any(len(cells) == len(header) + 1 for cells in rows.values()):
+        rows = {row: cells[1:] for row, cells in rows.items()}  # R's row names
     for row, cells in rows.items():
         if len(cells) > len(header):
             raise GrnoptError(

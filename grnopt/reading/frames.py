@@ -23,7 +23,7 @@ def frame_samples(frame: pd.DataFrame, time: Hashable, series: Hashable) -> Samp
     """Its samples. If a label comes twice, the second column is a gene of that name."""
     if not isinstance(frame, pd.DataFrame):
         raise GrnoptError(
-            f"from_frame takes a DataFrame, not {type(frame).__name__}. Open files with read_series."
+            f"from_frame takes a DataFrame, not {type(frame).__name__}. Use read_series for a file."
         )
     in_index = [n for n in frame.index.names if n in (time, series) and n and n not in frame]
     if in_index:

@@ -75,7 +75,7 @@ def _times_and_labels(
         times = parse(titles, corner, table.row)
     elif len(parts := list(filter(None, map(split_sample_name, titles)))) == len(titles):
         times = parse([time for time, _ in parts], corner, table.row)
-        if len({rest for _, rest in parts}) < len(parts):
+        if 1 < len({rest for _, rest in parts}) < len(parts):
             label_rows.append([rest or "1" for _, rest in parts])
     else:
         raise GrnoptError(

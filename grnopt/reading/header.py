@@ -12,7 +12,7 @@ from .names import heading
 from .numbers import is_missing, number
 from .report import warn
 from .table import Table
-from .times import is_time, time_heading
+from .times import SECONDS, is_time, mostly_times, time_heading
 
 MAX_TITLE_ROWS = 200
 
@@ -65,28 +65,31 @@ def _header_line(table: Table) -> int:
             f"{table.source} holds no table of two or more columns. It needs times and genes; "
             "if it has them, name what parts the cells with separator=."
         )
-    usual = median_high(widths)
-    rows = [table.cells(i, _LOOK) for i in range(min(len(table), MAX_TITLE_ROWS))]
-    for i, cells in enumerate(rows):
-        wide = len(cells) >= max(usual - 1, 2)
-        if wide and any(map(time_heading, cells)) and not any(map(is_time, cells)):
-            return i
-    # The first row of numbers is either a header of times or the first row of data.
-    previous = None
-    for i, cells in enumerate(rows):
+    usual, previous = median_high(widths), None
+    for i in range(min(len(table), MAX_TITLE_ROWS)):
+        cells = table.cells(i, _LOOK)
+        if len(cells) < max(usual - 1, 2):  # R leaves out the header's first cell
+            continue
         filled = [cell for cell in cells[1:] if not is_missing(cell)]
-        if len(cells) >= usual and 2 * sum(map(is_time, filled)) >= max(len(filled), 1):
+        numeric = mostly_times(filled)
+        if previous is not None and _heads_genes(table.cells(previous, _LOOK)) and numeric:
+            break
+        if not numeric and any(map(time_heading, cells)) and not _is_title(table, i):
+            return i
+        if numeric and len(cells) >= usual:  # a header of times, or else the first row of data
             named = not cells[0] or heading(cells[0]) in GENE or time_heading(cells[0])
-            return (
-                i if previous is None or (named and not _heads_genes(rows[previous])) else previous
-            )
-        if (
-            len(cells) >= usual - 1
-            and filled
-            and (previous is None or not _heads_genes(rows[previous]))
-        ):
+            return i if previous is None or named else previous
+        if previous is not None and any(map(is_time, cells)):
+            break
+        if filled:
             previous = i
     return previous or 0
+
+
+def _is_title(table: Table, i: int) -> bool:
+    """Between spaces, the words of a title such as `Yeast time course` are cells too."""
+    below = (table.cells(k, _LOOK) for k in range(i + 1, min(i + 3, len(table))))
+    return table.separator == " " and any(time_heading(cell) for row in below for cell in row)
 
 
 def _heads_genes(cells: list[str]) -> bool:
@@ -95,13 +98,15 @@ def _heads_genes(cells: list[str]) -> bool:
 
 
 def _data_lines(table: Table, top: int) -> list[int]:
-    """The lines under the header, less comments, repeats of the header, and footnotes."""
+    """The lines under the header, less units, comments, repeats of the header, and footnotes."""
     lines, width = table.lines, len(table.cells(top))
     kept = [
         i
         for i in range(top + 1, len(table))
         if lines[i] != lines[top] and not (lines[i].startswith("#") and _is_comment(table.cells(i)))
     ]
+    if kept and _holds_units(table.cells(kept[0])):
+        del kept[0]
     while kept and len(cells := table.cells(kept[-1])) < width:
         apart = table.rows[kept[-1]] > table.rows[kept[-1] - 1] + 1
         prose = any(" " in cell or cell.startswith("!") for cell in cells)
@@ -109,6 +114,15 @@ def _data_lines(table: Table, top: int) -> list[int]:
             break
         kept.pop()
     return kept
+
+
+def _holds_units(cells: list[str]) -> bool:
+    """Whether the row is like `min, a.u., a.u.` or `, [nM], [nM]`."""
+    starts = cells[0] in ("", "-") or heading(cells[0]) in ("unit", "units")
+    starts = starts or (
+        heading(cells[0]) in SECONDS and len(cells[0]) > 1 and not cells[0].istitle()
+    )
+    return starts and len(cells) > 1 and not any(map(is_time, cells)) and "NA" not in cells
 
 
 def _is_comment(cells: list[str]) -> bool:

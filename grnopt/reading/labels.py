@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from ..errors import GrnoptError
 from ..files import unguard
@@ -52,7 +52,8 @@ def labels_series(label: str, cells: Sequence[str], times: Sequence[Hashable], s
     if heading(label) not in SERIES:
         if is_text(cells):
             return len(distinct) < len(cells)
-        return repeats and 1 < len(distinct) <= len(cells) / 2 and "0" not in distinct
+        counted = all((number(cell) or 0) > 0 for cell in distinct)
+        return repeats and counted and 1 < len(distinct) <= len(cells) / 2
     if repeats or len(distinct) == 1 or any(number(c) is None for c in distinct - {""}):
         return True
     if len(list(groupby(filter(None, cells)))) == len(distinct - {""}) and "0" not in distinct:
@@ -83,7 +84,7 @@ def _filled_down(cells: Sequence[str], where: Callable[[int], str]) -> Sequence[
         return cells
     if not any(cells):
         return ["1"] * len(cells)
-    if not cells[0] or any(a and a == b for a, b in zip(cells, cells[1:], strict=False)):
+    if not cells[0] or any(a and a == b for a, b in pairwise(cells)):
         raise GrnoptError(f"{where(cells.index(''))}: the series has no label. Fill it in.")
     last = ""
     return [last := cell or last for cell in cells]

@@ -9,12 +9,12 @@ from .header import Headed, find_header
 from .labels import GENE, is_measured, is_text
 from .long_form import long_columns, read_long
 from .names import heading
-from .numbers import is_missing, number
+from .numbers import number
 from .options import Options
 from .samples import Samples
 from .table import Table
 from .time_rows import read_counted, read_time_rows
-from .times import ascends, is_time, time_heading
+from .times import ascends, mostly_times, time_heading
 
 
 def read_samples(table: Table, options: Options) -> list[Samples]:
@@ -37,9 +37,8 @@ def _layout(table: Headed, columns: Columns, options: Options) -> str:
     if columns.time not in (None, first) or (options.time and columns.time is not None):
         return "time-in-rows"
     cells = table.body.column(first)
-    named = [cell for cell in cells[:200] if not is_missing(cell)]
-    times_down = 2 * sum(map(is_time, named)) > len(named)
-    times_across = bool(labels) and 2 * sum(map(is_time, labels[:200])) > len(labels[:200])
+    named = list(filter(None, cells[:200]))
+    times_down, times_across = mostly_times(named), mostly_times(labels[:200])
     if not times_down:
         if columns.time == first and not times_across:
             return "time-in-rows"  # to report the cell that is no time
@@ -54,7 +53,7 @@ def _layout(table: Headed, columns: Columns, options: Options) -> str:
     down, across = _is_axis(named), _is_axis(labels[:200])
     if time_heading(corner, short=True) and (down >= across or not across):
         return "time-in-rows"
-    if not corner and down != across:
+    if (not corner and down != across) or (across >= 2 and not down):
         return "time-in-rows" if down > across else "genes-in-rows"
     if number(corner) is not None:
         raise GrnoptError(

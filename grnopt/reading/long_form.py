@@ -70,8 +70,8 @@ def read_long(table: Headed, columns: Columns, options: Options) -> Samples:
     sample_of, samples = pd.factorize(series_of * len(moments) + time_of)
     if len(samples) * len(genes) > MAX_VALUES:
         raise GrnoptError(
-            f"{table.source} makes {len(samples):,} samples of {len(genes):,} genes, over the limit "
-            f"of {MAX_VALUES:,} values. Give the genes of one sample the same time."
+            f"{table.source} makes {len(samples):,} samples of {len(genes):,} genes, over the "
+            f"limit of {MAX_VALUES:,} values. Give the genes of one sample the same time."
         )
     cell_of = sample_of * len(genes) + gene_of
     if (again := pd.Index(cell_of).duplicated()).any():

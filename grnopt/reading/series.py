@@ -9,9 +9,9 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from ..conditions import Clamps
 from ..errors import GrnoptError
 from ..files import FilePath
-from ..conditions import Clamps
 from ..series import TimeSeries
 from .layouts import read_samples
 from .options import GivenTimes, Options

@@ -7,6 +7,7 @@ parser without a Python string being made for each cell.
 from __future__ import annotations
 
 import csv
+import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -18,12 +19,16 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import GrnoptError, check_choice
 from ..files import FilePath
-from .numbers import Notation, check_finite, is_missing, numbers
+from .names import heading
+from .numbers import Notation, check_finite, is_missing, number, numbers
+from .report import warn
 from .text import decode, read_bytes
 from .workbook import sheet_lines
 
 SEPARATORS = ["\t", ";", ",", " "]
 
+_TOTALS = {"total", "totals", "grandtotal", "sum", "mean", "average"}
+_PADDING = re.compile(r"(?<=[\t;, ]) +| +(?=[\t;,])")
 _SWAP_MARKS = str.maketrans(",.", ".,")
 
 
@@ -108,9 +113,11 @@ class Table:
         if self.decimal:
             return Notation.stating(self.decimal)
         seen = Notation().seeing(self._some_cells)
-        if self.separator == ";" and "." not in seen.decimal and "," not in seen.thousands:
-            if any("," in cell for cell in self._some_cells):  # why else use semicolons?
-                return replace(seen, decimal=seen.decimal | {","})
+        commas = self.separator == ";" and any(
+            "," in cell and number(cell) is not None for cell in self._some_cells
+        )
+        if commas and "." not in seen.decimal and "," not in seen.thousands:
+            return replace(seen, decimal=seen.decimal | {","})  # why else use semicolons?
         return seen
 
     def numbers(self, columns: Sequence[int], gene: Callable[[int, int], str]) -> Floats:
@@ -175,18 +182,26 @@ def read_table(
         separator = separator or _separator(lines)
     lines = _join_quoted(lines, separator, source)
     nothing = f'{separator} \t\xa0"\x1a'
-    kept = [i for i, line in enumerate(lines) if line.lstrip(nothing)]
-    table = Table(source, [lines[i] for i in kept], [i + 1 for i in kept], separator, decimal)
-    return (
-        replace(table, lines=[line.strip() for line in table.lines]) if separator == " " else table
-    )
+    kept = [i for i, line in enumerate(lines) if line.lstrip(nothing) and line[:3] != "```"]
+    lines = [lines[i].strip() for i in kept] if separator == " " else [lines[i] for i in kept]
+    return _without_total(Table(source, lines, [i + 1 for i in kept], separator, decimal))
+
+
+def _without_total(table: Table) -> Table:
+    if len(table) < 3 or not (last := table.cells(-1, 1)):
+        return table
+    if heading(last[0]) not in _TOTALS or last == table.cells(-2, 1):
+        return table
+    warn(f"{table.where(-1)}: {last[0]!r} is taken for a summary of the rows above, and left out.")
+    return table.take(range(len(table) - 1))
 
 
 def _separator(lines: list[str]) -> str:
     rows = [line for line in lines[:200] if line.strip() and not line.startswith(("#", '"#'))]
-    sample = "\n".join(row[:400].strip(" ") for row in rows[-12:])
-    dialect = clevercsv.Sniffer().sniff(sample, delimiters=SEPARATORS) if sample else None
-    return (dialect and dialect.delimiter) or ","
+    rows = [_PADDING.sub("", row[:400].strip(" ")) for row in rows[-12:]]
+    common = [mark for mark in SEPARATORS if 2 * sum(mark in row for row in rows) > len(rows)]
+    dialect = clevercsv.Sniffer().sniff("\n".join(rows), delimiters=common or SEPARATORS)
+    return (dialect and dialect.delimiter) or [*common, ","][0]
 
 
 def _join_quoted(lines: list[str], separator: str, source: str) -> list[str]:

@@ -34,7 +34,7 @@ _STAMP = re.compile(r"\d{4}-\d\d-\d\d")
 _HEADING = re.compile(
     rf"(?:elapsed|sampling)?(?:pseudo)?time(?:s|points?|steps?)?(?:in)?(?P<unit>{_UNIT})?"
 )
-_SHORT_HEADING = re.compile(rf"t|tp|step|zeit|temps|tiempo|tempo|t?(?P<unit>{_UNIT})")
+_SHORT_HEADING = re.compile(rf"t|tp|step|zeit|temps|tiempo|tempo|t?(?![smdw]$)(?P<unit>{_UNIT})")
 _DATES = -1
 
 
@@ -67,6 +67,11 @@ def _parts(cell: str) -> tuple[str, int | None] | None:
 def is_time(cell: str) -> bool:
     """Whether the cell can be read as a time."""
     return _parts(cell) is not None
+
+
+def mostly_times(cells: Sequence[str]) -> bool:
+    """Whether over half of the cells can."""
+    return 2 * sum(map(is_time, cells)) > len(cells)
 
 
 def time_heading(label: str, *, short: bool = False) -> re.Match[str] | None:

@@ -21,11 +21,13 @@ def sheet_lines(content: bytes, source: str, sheet: str | None) -> list[str]:
         raise GrnoptError(
             f"{source} has tables on several sheets: {listed(tables)}. Pick one with sheet=."
         )
+    rows = sheets[tables[0]] if tables else []
+    width = max(map(len, rows), default=0)
     text = io.StringIO()
     csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
         [" ".join(cell.splitlines()) if isinstance(cell, str) else cell for cell in row]
-        for name in tables
-        for row in sheets[name]
+        + [None] * (width - len(row) if row else 0)
+        for row in rows
     )
     return text.getvalue().split("\n")
 
