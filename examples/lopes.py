@@ -5,8 +5,10 @@ data set is used twice: with its series apart, and joined end to end as in the p
 """
 
 import argparse
+import itertools
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -17,6 +19,12 @@ from grnopt.plots.style import PALETTE
 
 QS = [*(np.arange(1, 31) / 10).tolist(), *(np.arange(31, 102, 5) / 10).tolist()]
 LAYOUTS = ("apart", "joined")
+
+
+class Sweep(NamedTuple):
+    comparison: grnopt.Comparison
+    #: For each q and case, how many genes get their best answer there.
+    counts: pd.DataFrame
 
 
 def arranged(data: grnopt.TimeSeries, layout: str) -> grnopt.TimeSeries:
@@ -43,8 +51,7 @@ def dream4(folder: Path, size: int, layout: str, seed: int) -> grnopt.Case:
     return grnopt.Case(arranged(data, layout), truth)
 
 
-def sweep(args, sources, seeds: int, levels: int = 2) -> tuple[grnopt.Comparison, pd.DataFrame]:
-    """The comparison, and for each case and q the number of genes whose best answer it gives."""
+def sweep(args, sources, seeds: int, levels: int = 2) -> Sweep:
     qs = (1.0, 2.5, 5.1) if args.quick else QS
     scorers = {q: grnopt.get_scorer("tsallis", q=q, levels=levels) for q in qs}
     found = grnopt.compare(sources, "agn", scorers, "sffs", seeds, None, args.jobs, args.store)
@@ -52,7 +59,7 @@ def sweep(args, sources, seeds: int, levels: int = 2) -> tuple[grnopt.Comparison
         raise SystemExit(found)
     by_run = found.edges.groupby(["case", "seed"])
     counts = {(case, seed): best_qs(e, sources[case](seed), qs) for (case, seed), e in by_run}
-    return found, pd.DataFrame(counts).T.groupby(level=0).sum().T[list(sources)]
+    return Sweep(found, pd.DataFrame(counts).T.groupby(level=0).sum().T[list(sources)])
 
 
 def best_qs(edges: pd.DataFrame, case: grnopt.Case, qs) -> pd.Series:
@@ -69,27 +76,32 @@ def best_qs(edges: pd.DataFrame, case: grnopt.Case, qs) -> pd.Series:
     return best.loc[:, ~best.all()].sum(axis=1)
 
 
-def report(name: str, comparison: grnopt.Comparison, counts: pd.DataFrame) -> pd.DataFrame:
+def report(one: Sweep) -> pd.DataFrame:
     """Table 1, with F1 and the best q beside it."""
-    means = comparison.runs.groupby(["case", "scorer"], sort=False).mean(numeric_only=True)
+    means = one.comparison.runs.groupby(["case", "scorer"], sort=False).mean(numeric_only=True)
     table = means[["tp", "fp", "fn", "similarity", "f1"]].unstack()
     similarity = table["similarity"]
     table = table.loc[:, (slice(None), [1.0, 2.5])].sort_index(axis=1, level=0, kind="stable")
     table.columns = [f"{metric} q={q:g}" for metric, q in table.columns]
     table["best q"] = similarity.idxmax(axis=1)
     table["its gain %"] = 100 * (similarity.max(axis=1) / similarity[1.0] - 1)
-    table["mean q*"] = counts.index @ counts / counts.sum()
-    return pd.concat({name: table}, names=["data"])
+    table["mean q*"] = one.counts.index @ one.counts / one.counts.sum()
+    return table
 
 
-def plot_frequencies(counts: pd.DataFrame, ax) -> None:
-    (counts / counts.max().clip(lower=1)).plot(ax=ax, xlabel="q", ylabel="Relative frequency")
+def plot_similarity(one: Sweep, ax) -> None:
+    one.comparison.plot_sweep("q", "similarity", ax)
+
+
+def plot_frequencies(one: Sweep, ax) -> None:
+    frequencies = one.counts / one.counts.max().clip(lower=1)
+    frequencies.plot(ax=ax, xlabel="q", ylabel="Relative frequency")
     ax.set_ylim(0, 1.05)
     ax.legend(frameon=False, fontsize=8)
 
 
-def plot_boxes(comparison: grnopt.Comparison, ax) -> None:
-    runs = comparison.runs[comparison.runs.scorer.isin([1.0, 2.5])]
+def plot_boxes(one: Sweep, ax) -> None:
+    runs = one.comparison.select(scorer=[1.0, 2.5]).runs
     for shift, (q, own) in zip((-0.2, 0.2), runs.groupby("scorer"), strict=True):
         table = own.pivot(index="seed", columns="case", values="similarity")
         style = {"patch_artist": True, "boxprops": {"facecolor": f"C{int(q > 1)}", "alpha": 0.6}}
@@ -103,43 +115,33 @@ def plot_boxes(comparison: grnopt.Comparison, ax) -> None:
     ax.legend(frameon=False, fontsize=8)
 
 
-def panels(rows: int):
-    return plt.subplots(rows, 2, figsize=(9, 3.2 * rows), layout="constrained", squeeze=False)
+def draw(args, plots, panels) -> pd.DataFrame:
+    """A figure for each of {number: plot}, with a panel for each of {title: sweep}."""
+    for number, plot in plots.items():
+        rows = (len(panels) + 1) // 2
+        figure, axes = plt.subplots(rows, 2, figsize=(9, 3.2 * rows), layout="constrained")
+        for ax, (title, one) in zip(axes.flat, panels.items(), strict=False):
+            plot(one, ax)
+            ax.set_title(title, loc="left", fontsize=10)
+        figure.savefig(args.out / f"lopes-{number}.png", dpi=100)
+    return pd.concat({title: report(one) for title, one in panels.items()}, names=["data"])
 
 
-def artificial_figures(args) -> list[pd.DataFrame]:
+def artificial_figures(args) -> pd.DataFrame:
     genes, ks, networks = (20, (2,), 2) if args.quick else (100, range(1, 6), args.networks)
-    figures, tables = {number: panels(2) for number in (1, 2, 3)}, []
-    for row, layout in enumerate(LAYOUTS):
-        for column, topology in enumerate(("er", "ba")):
-            sources = {f"k = {k}": partial(artificial, genes, topology, k, layout) for k in ks}
-            comparison, counts = sweep(args, sources, networks)
-            axes = [axes[row, column] for _, axes in figures.values()]
-            comparison.plot_sweep("q", "similarity", axes[0])
-            plot_boxes(comparison, axes[1])
-            plot_frequencies(counts, axes[2])
-            for ax in axes:
-                ax.set_title(f"{topology.upper()}, series {layout}", loc="left", fontsize=10)
-            tables.append(report(f"{topology.upper()} {layout}", comparison, counts))
-    for number, (figure, _) in figures.items():
-        figure.savefig(args.out / f"lopes-{number}.png", dpi=100)
-    return tables
+    panels = {}
+    for layout, topology in itertools.product(LAYOUTS, ("er", "ba")):
+        sources = {f"k = {k}": partial(artificial, genes, topology, k, layout) for k in ks}
+        panels[f"{topology.upper()} {layout}"] = sweep(args, sources, networks)
+    return draw(args, {1: plot_similarity, 2: plot_boxes, 3: plot_frequencies}, panels)
 
 
-def dream_figures(args) -> list[pd.DataFrame]:
-    figures, tables = {number: panels(1) for number in (4, 5)}, []
-    for column, (size, levels) in enumerate([(10, 2)] if args.quick else [(10, 2), (100, 3)]):
+def dream_figures(args) -> pd.DataFrame:
+    panels = {}
+    for size, levels in [(10, 2)] if args.quick else [(10, 2), (100, 3)]:
         sources = {layout: partial(dream4, args.dream4, size, layout) for layout in LAYOUTS}
-        comparison, counts = sweep(args, sources, 2 if args.quick else 5, levels)
-        axes = [axes[0, column] for _, axes in figures.values()]
-        comparison.plot_sweep("q", "similarity", axes[0])
-        plot_frequencies(counts, axes[1])
-        for ax in axes:
-            ax.set_title(f"DREAM4, {size} genes", loc="left", fontsize=10)
-        tables.append(report(f"DREAM4 {size}", comparison, counts))
-    for number, (figure, _) in figures.items():
-        figure.savefig(args.out / f"lopes-{number}.png", dpi=100)
-    return tables
+        panels[f"DREAM4, {size} genes"] = sweep(args, sources, 2 if args.quick else 5, levels)
+    return draw(args, {4: plot_similarity, 5: plot_frequencies}, panels)
 
 
 def main() -> None:
@@ -156,8 +158,8 @@ def main() -> None:
     plt.rc("axes.spines", top=False, right=False)
     if args.networks < 1 and not args.dream4:
         parser.error("there is nothing to run without --networks or --dream4")
-    tables = dream_figures(args) if args.dream4 else []
-    table = pd.concat(tables + (artificial_figures(args) if args.networks else []))
+    tables = [dream_figures(args)] if args.dream4 else []
+    table = pd.concat(tables + ([artificial_figures(args)] if args.networks else []))
     table.to_csv(args.out / "table-1.csv")
     print(table.round(3).to_string())
 

@@ -14,7 +14,6 @@ import pandas as pd
 from ..datasets import cell_cycle, cell_cycle_prior
 from ..errors import GrnoptError, suggest
 from ..files import FilePath
-from ..formats import read_network
 from ..generate import random_network
 from ..network import Network
 from ..prior import Prior
@@ -22,6 +21,7 @@ from ..reading.edges import read_edges
 from ..reading.priors import read_prior
 from ..reading.series import read_series
 from ..reading.text import read_text
+from ..reading.truth import read_truth
 from ..series import TimeSeries
 from .case import Case
 from .compare import compare
@@ -30,7 +30,6 @@ from .grid import CaseSource
 T = TypeVar("T")
 
 _BUILT_IN = "cell_cycle"
-_NETWORK_SUFFIXES = (".bnet", ".bn", ".cnet", ".sbml", ".xml", ".graphml")
 
 
 def read_study(path: FilePath) -> dict[str, Any]:
@@ -107,16 +106,19 @@ class _CaseTable:
         value = self.table[key]
         return dict(value) if isinstance(value, Mapping) else {"path": value}
 
-    def _read(self, reader: Callable[..., T], key: str) -> T:
-        arguments, place = self._arguments(key), f"{self.place}.{key}"
+    def _series(self) -> TimeSeries:
+        arguments, place = self._arguments("data"), f"{self.place}.data"
         given = arguments.pop("path", None)
-        if key == "data" and isinstance(given, list):
-            return _call(reader, arguments, place, [_path(p, self.folder, place) for p in given])
-        return _call(reader, arguments, place, _path(given, self.folder, place))
+        if isinstance(arguments.get("times"), str):
+            arguments["times"] = _path(arguments["times"], self.folder, place)
+        if isinstance(given, list):
+            paths = [_path(one, self.folder, place) for one in given]
+            return _call(read_series, arguments, place, paths)
+        return _call(read_series, arguments, place, _path(given, self.folder, place))
 
     def _data(self, truth: Network | pd.DataFrame | None, seed: int) -> TimeSeries:
         if "data" in self.table:
-            return self._read(read_series, "data")
+            return self._series()
         if not isinstance(truth, Network):
             raise GrnoptError(f"{self.place} can simulate only from a truth that has rules.")
         arguments = {"seed": seed} | self._arguments("simulate")
@@ -129,9 +131,12 @@ class _CaseTable:
             return _call(random_network, {"seed": seed} | arguments, place)
         if path == _BUILT_IN:
             return _call(cell_cycle, arguments, place)
-        if str(path).lower().endswith(_NETWORK_SUFFIXES):
-            return self._read(read_network, "truth")
-        return self._read(read_edges, "truth")
+        _check_keys(arguments, ["noise", *inspect.signature(read_edges).parameters], place)
+        noise = arguments.pop("noise", None)
+        truth = read_truth(_path(path, self.folder, place), **arguments)
+        return (
+            truth.with_noise(noise) if isinstance(truth, Network) and noise is not None else truth
+        )
 
     def _prior(self) -> Prior | None:
         if "prior" not in self.table:
@@ -142,5 +147,4 @@ class _CaseTable:
             return _call(Prior, arguments, place)
         if path == _BUILT_IN:
             return _call(cell_cycle_prior, arguments, place)
-        _check_keys(arguments, inspect.signature(Prior).parameters, place)
-        return read_prior(_path(path, self.folder, place), **arguments)
+        return _call(read_prior, arguments, place, _path(path, self.folder, place))

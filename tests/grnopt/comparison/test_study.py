@@ -30,7 +30,10 @@ def test_paths_are_relative_to_the_file(tmp_path):
         searchers = ["sffs"]
         seeds = [4]
         scorers = { Shannon = "tsallis:q=1" }
-        cases.rules = { data = "series.csv", truth = "truth.bnet", prior.max_regulators = 1 }
+        [cases.rules]
+        data = "series.csv"
+        truth = { path = "truth.bnet", noise = 0.2 }
+        prior = { max_regulators = 1 }
         [cases.edges]
         data = { path = ["series.csv"], step = 1 }
         truth = "edges.csv"
@@ -41,6 +44,7 @@ def test_paths_are_relative_to_the_file(tmp_path):
     result = grnopt.infer(data, None, "tsallis:q=1", "sffs", prior=grnopt.Prior(max_regulators=1))
     assert runs.loc["rules", ["scorer", "seed", "score"]].tolist() == ["Shannon", 4, result.score]
     assert runs.f1["edges"] == 1
+    assert study["cases"]["rules"].truth.noise == 0.2
     assert len(list((tmp_path / "kept").iterdir())) == 2
 
 
