@@ -1,10 +1,11 @@
 """Time the likelihood scorer against the paper's dense filter, and on large inputs.
 
-python examples/benchmarks/likelihood.py [dense] [exhaustive] [large] [length] [scale]
+python examples/benchmarks/likelihood.py [dense] [exhaustive] [factored] [large] [length] [scale]
 """
 
 import argparse
 import resource
+import time
 import timeit
 from functools import partial
 
@@ -18,8 +19,9 @@ MODEL = grnopt.get_model("bnp", noise=0.1, bias=-0.5)
 SCORER = grnopt.get_scorer("likelihood", start="uniform")
 
 
-def seconds(call, number=1, repeat=3):
-    return min(timeit.repeat(call, number=number, repeat=repeat)) / number
+def seconds(call, number=1, repeat=3, timer=time.process_time):
+    """The best of a few timings; by default of CPU time, which other work disturbs less."""
+    return min(timeit.repeat(call, timer=timer, number=number, repeat=repeat)) / number
 
 
 def dense_filter(network, rows):
@@ -71,9 +73,19 @@ def dense(seed):
 def exhaustive(seed):
     data = cell_cycle().simulate(100, missing=0.5, seed=seed)
     search = partial(grnopt.infer, data, MODEL, SCORER, "exhaustive", prior=cell_cycle_prior())
-    for n_jobs in (1, 2):
-        taken = seconds(partial(search, n_jobs=n_jobs), repeat=2)
-        print(f"All 59,049 candidates, n_jobs={n_jobs}: {taken:.2f} s")
+    one, two = seconds(search), seconds(partial(search, n_jobs=2), timer=time.perf_counter)
+    print(f"All 59,049 candidates: {one:.2f} s of CPU on one core, {two:.2f} s of wall time on two")
+
+
+def factored(seed):
+    """How much likelihood the paper's problem loses when the factored filter picks the network."""
+    rough = grnopt.get_scorer("likelihood", start="uniform", filter="factored")
+    losses = []
+    for i in range(10):
+        data = cell_cycle().simulate(100, missing=0.5, seed=seed + i)
+        search = partial(grnopt.infer, data, MODEL, searcher="exhaustive", prior=cell_cycle_prior())
+        losses.append(search(SCORER).score - grnopt.score(data, search(rough).network, SCORER))
+    print("Nats lost by the factored filter's optimum:", np.sort(losses).round(2))
 
 
 def large(seed):
@@ -108,7 +120,7 @@ def scale(seed):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (dense, exhaustive, large, length, scale)}
+    parts = {part.__name__: part for part in (dense, exhaustive, factored, large, length, scale)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--seed", type=int, default=0)

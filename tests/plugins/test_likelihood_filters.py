@@ -55,17 +55,22 @@ def dense(network, block, held, start, misread):
 
 
 def projected(network, block, held, start, misread):
-    """The dense filter, with its belief replaced by the product of its marginals at each step."""
+    """The dense filter, with its belief in the last state replaced by the product of its
+    marginals after each gene, in the order of their names."""
     block, free, level = rows_and_clamps(network, block, held, start)
     states = np.array(list(itertools.product((0, 1), repeat=len(free))))
-    on, total = np.full(len(free), 0.5), 0.0
-    for t, row in enumerate(block):
-        if t:
-            ruled = np.where(states, on, 1 - on).prod(axis=1) @ network.step(states)
-            on = network.noise + (1 - 2 * network.noise) * ruled
-        off, on = (1 - on) * emission(row, 0, misread), on * emission(row, 1, misread)
-        total += np.log(off + on)[free].sum() if t else 0.0
-        on = np.where(free, on / (off + on), level)
+    turns_on = np.where(network.step(states), 1 - network.noise, network.noise)
+    off, on = emission(block[0], 0, misread), emission(block[0], 1, misread)
+    now, total = np.where(free, on / (off + on), level), 0.0
+    for row in block[1:]:
+        before = now.copy()
+        on = turns_on * emission(row, 1, misread)
+        either = on + (1 - turns_on) * emission(row, 0, misread)
+        for gene in filter(free.__getitem__, np.argsort(network.genes)):
+            belief = np.where(states, before, 1 - before).prod(axis=1)
+            chance = belief @ either[:, gene]
+            now[gene], total = belief @ on[:, gene] / chance, total + math.log(chance)
+            before = belief * either[:, gene] @ states / chance
     return total
 
 

@@ -222,7 +222,7 @@ def log_likelihoods(
             successors[i] = f[x]
         _reduce(f, children, bounds)
         image = _leaves(children, bounds)
-        n_nodes, size = bounds[d], len(image)
+        n_nodes, size = int(bounds[d]), len(image)
         if 8 * (n_nodes + lanes * (n_nodes + 2 * size)) > most_bytes:
             return False
         for node in range(n_nodes):

@@ -17,8 +17,11 @@ from grnopt import MISSING, Bits, Bools, Floats, Ints, States
 STEP, START, HELD = 0, 3, 6
 UNSEEN = 2
 
+Data = tuple[Floats, Bits, Bits, Bools, Bools]
+"""The weights, then the `kinds`, `values`, `first` and `known` of an `Evidence`, for kernels."""
 
-def weights(noise: float, measurement_noise: float) -> Floats:
+
+def _weights(noise: float, measurement_noise: float) -> Floats:
     """(kinds, y, x) weights at these flip rates."""
     flip, misread = (np.array([[1 - p, p], [p, 1 - p]]) for p in (noise, measurement_noise))
     table = np.empty((HELD + 2, 2, 2))
@@ -62,7 +65,12 @@ class Evidence:
             kinds.append((base + np.where(values == MISSING, UNSEEN, values)).astype(np.uint8))
         stacked = np.concatenate(kinds)
         certain = stacked >= HELD if measurement_noise else stacked % 3 != UNSEEN
-        return cls(stacked, np.concatenate(first), certain.all(axis=1), measurement_noise)
+        known = np.asarray(certain.all(axis=1))
+        return cls(stacked, np.concatenate(first), known, measurement_noise)
+
+    def data(self, noise: float) -> Data:
+        table = _weights(noise, self.measurement_noise)
+        return table, self.kinds, self.values, self.first, self.known
 
     @cached_property
     def values(self) -> Bits:

@@ -1,12 +1,13 @@
 """The factored filter's kernels: each gene's marginal is carried through a gap as if the genes
 were independent (Boyen and Koller 1998; Murphy and Weiss 2001), at a cost linear in their number.
+The values of one time point are taken in turn, each updating the marginals of its regulators.
 """
 
 import numpy as np
 
-from grnopt import Bits, Bools, Floats, Ints, kernel
+from grnopt import Bits, Floats, Ints, kernel
 
-from .evidence import HELD
+from .evidence import HELD, STEP, UNSEEN, Data
 
 _STRIDE = 0.6  # all entries move at once, and would oscillate if they went the whole way
 
@@ -50,51 +51,59 @@ def _forward(
     words: Ints,
     tables: Floats,
     rules: Ints,
-    weights: Floats,
-    kinds: Bits,
-    values: Bits,
-    first: Bools,
-    known: Bools,
+    data: Data,
     rows: Ints,
     marginals: Floats,
-    scratch: Floats,
+    tree: Floats,
 ) -> float:
     """Fill in P(gene on | the data so far) at these rows, and return their log-likelihood.
 
     `tables` lies parallel to `words`, and holds the chance that each entry is 1.
     """
+    weights, kinds, values, first, known = data
     total, product = 0.0, 1.0
+    before = np.empty(len(rules), np.float64)
     for row in rows:
         for gene in range(len(rules)):
-            rule = rules[gene]
-            size = words[rule]
-            table = rule + 1 + size
-            if first[row] or size == 0:
-                y = tables[table]
-            elif known[row - 1]:
-                y = tables[table + _pattern(words, rule, values, row - 1)]
-            else:
-                # Average out one regulator at a time. One that does not act changes no bit.
-                on = marginals[row - 1, words[rule + 1]]
-                for i in range(1 << (size - 1)):
-                    at = np.uint64(table + 2 * i)
-                    scratch[i] = tables[at] + on * (tables[at + np.uint64(1)] - tables[at])
-                for j in range(1, size):
-                    on = marginals[row - 1, words[rule + 1 + j]]
-                    for i in range(1 << (size - 1 - j)):
-                        low = scratch[np.uint64(2 * i)]
-                        scratch[i] = low + on * (scratch[np.uint64(2 * i + 1)] - low)
-                y = scratch[0]
-            kind = kinds[row, gene]
+            before[gene] = marginals[row - 1, gene]
+        for gene in range(len(rules)):
+            rule, kind = rules[gene], kinds[row, gene]
+            size = 0 if first[row] or known[row - 1] else words[rule]
+            table = rule + 1 + words[rule]
+            if not first[row] and known[row - 1]:
+                table += _pattern(words, rule, values, row - 1)
+            # Average out one regulator at a time, the last first: tree[n : 2n] is the table on
+            # the log2(n) that are left. A regulator that does not act changes no bit.
+            for i in range(1 << size):
+                tree[np.uint64(i + (1 << size))] = tables[np.uint64(table + i)]
+            for j in range(size - 1, -1, -1):
+                on, n = before[np.uint32(words[rule + 1 + j])], np.uint64(1 << j)
+                for at in range(n, n + n):
+                    tree[at] = tree[at + n] + on * (tree[at + n + n] - tree[at + n])
+            y = tree[1]
             off = (1 - y) * weights[kind, 0, 0] + y * weights[kind, 1, 0]
             on = (1 - y) * weights[kind, 0, 1] + y * weights[kind, 1, 1]
-            if off + on <= 0:
+            chance = off + on
+            if chance <= 0:
                 return -np.inf
-            marginals[row, gene] = on / (off + on)
-            product *= off + on
+            marginals[row, gene] = on / chance
+            product *= chance
             if product < 1e-100:
                 total, product = total + np.log(product), 1.0
-    return total + np.log(product)
+            if kind >= STEP + UNSEEN:
+                continue
+            # What was recorded also tells of the regulators, and so of their other targets.
+            # A marginal m moves by m (1 - m) d(log chance)/dm; the tree is retraced to get that.
+            tree[1] = (weights[kind, 1, 1] + weights[kind, 1, 0]) / chance
+            tree[1] -= (weights[kind, 0, 1] + weights[kind, 0, 0]) / chance
+            for j in range(size):
+                regulator, n = np.uint32(words[rule + 1 + j]), np.uint64(1 << j)
+                on, slope = before[regulator], 0.0
+                for at in range(n, n + n):
+                    slope += tree[at] * (tree[at + n + n] - tree[at + n])
+                    tree[at + n], tree[at + n + n] = tree[at] * (1 - on), tree[at] * on
+                before[regulator] = min(max(on + on * (1 - on) * slope, 0.0), 1.0)
+    return float(total + np.log(product))
 
 
 @kernel
@@ -102,25 +111,19 @@ def add_hidden(
     words: Ints,
     starts: Ints,
     index: Ints,
-    weights: Floats,
-    kinds: Bits,
-    values: Bits,
-    first: Bools,
-    known: Bools,
+    data: Data,
     rows: Ints,
     out: Floats,
 ) -> None:
     """Add each network's approximate log-likelihood of these rows."""
-    tables, scratch = np.empty(len(words), np.float64), np.empty(len(words), np.float64)
+    tables, scratch = np.empty(len(words), np.float64), np.empty(2 * len(words), np.float64)
     for i in range(len(words)):
         tables[i] = words[i]
-    marginals, rules = np.empty(kinds.shape), np.empty(index.shape[1], np.int64)
+    marginals, rules = np.empty(data[1].shape, np.float64), np.empty(index.shape[1], np.int64)
     for network in range(len(index)):
         for gene in range(len(rules)):
             rules[gene] = starts[index[network, gene]]
-        out[network] += _forward(
-            words, tables, rules, weights, kinds, values, first, known, rows, marginals, scratch
-        )
+        out[network] += _forward(words, tables, rules, data, rows, marginals, scratch)
 
 
 @kernel
@@ -128,10 +131,7 @@ def _backward(
     words: Ints,
     tables: Floats,
     rules: Ints,
-    weights: Floats,
-    kinds: Bits,
-    values: Bits,
-    known: Bools,
+    data: Data,
     rows: Ints,
     marginals: Floats,
     scratch: Floats,
@@ -143,7 +143,9 @@ def _backward(
     For each table entry, add up the chance that its pattern occurred in `visits`, and multiply
     `odds` by how much likelier the data are if the entry is 1 than if it is 0.
     """
-    later = np.full(kinds.shape, 0.5)  # P(the later data | gene on), normalised against off
+    weights, kinds, values, _, known = data
+    later = np.empty(kinds.shape, np.float64)  # P(the later data | gene on), normalised against off
+    later[:] = 0.5
     for row in rows[::-1]:
         for gene in range(len(rules)):
             rule, kind, on = rules[gene], kinds[row, gene], later[row, gene]
@@ -188,11 +190,7 @@ def _backward(
 def refine(
     words: Ints,
     rules: Ints,
-    weights: Floats,
-    kinds: Bits,
-    values: Bits,
-    first: Bools,
-    known: Bools,
+    data: Data,
     rows: Ints,
     steps: Ints,
     rounds: int,
@@ -200,20 +198,12 @@ def refine(
     visits: Floats,
 ) -> None:
     """Improve the soft `tables` in place by rounds of EM; see `Learner`."""
-    marginals, scratch, odds = (
-        np.empty(kinds.shape),
-        np.empty(len(words), np.float64),
-        np.empty(len(words), np.float64),
-    )
+    marginals, odds = np.empty(data[1].shape, np.float64), np.empty(len(words), np.float64)
+    scratch = np.empty(2 * len(words), np.float64)
     for _ in range(rounds):
-        _forward(
-            words, tables, rules, weights, kinds, values, first, known, rows, marginals, scratch
-        )
+        _forward(words, tables, rules, data, rows, marginals, scratch)
         for i in range(len(words)):
             visits[i], odds[i] = 0.0, 1.0
-        _backward(
-            words, tables, rules, weights, kinds, values, known, steps, marginals, scratch,
-            visits, odds,
-        )  # fmt: skip
+        _backward(words, tables, rules, data, steps, marginals, scratch, visits, odds)
         for i in range(len(words)):
             tables[i] += _STRIDE * (odds[i] / (1 + odds[i]) - tables[i])

@@ -11,7 +11,7 @@ import numpy as np
 from grnopt import Floats, Ints, PairingError, Problem
 
 from . import diagram, factored
-from .evidence import Evidence, weights
+from .evidence import Evidence
 from .packing import Packed, pack
 from .schedule import Schedule
 from .simd import LANES
@@ -28,26 +28,22 @@ class Filter(ABC):
     approximate: ClassVar[bool]
 
     def __init__(self, evidence: Evidence, noise: float) -> None:
-        self.evidence, self.noise = evidence, noise
-        self.weights = weights(noise, evidence.measurement_noise)
+        self.evidence, self._data = evidence, evidence.data(noise)
+        self.weights = self._data[0]
         with np.errstate(divide="ignore"):
             self._log_weights = np.log(self.weights.sum(axis=2))
-        self._values = evidence.values
         begins, ends = evidence.segments
         hidden = ends > begins
         self._adjacent = begins[~hidden]
-        if hidden.any():
+        if evidence.n_hidden:
             self._prepare(begins[hidden], ends[hidden])
-        self._has_hidden = bool(hidden.any())
 
     def __call__(self, rules: Packed, index: Ints) -> Floats:
         """A score for each network i, in which gene g follows rule ``index[i, g]``."""
         index, out = np.array(index, np.int64, order="C"), np.zeros(len(index))
-        kinds = self.evidence.kinds
-        factored.add_adjacent(
-            *rules, index, self._log_weights, kinds, self._values, self._adjacent, out
-        )
-        if self._has_hidden:
+        kinds, values = self.evidence.kinds, self.evidence.values
+        factored.add_adjacent(*rules, index, self._log_weights, kinds, values, self._adjacent, out)
+        if self.evidence.n_hidden:
             out += self._hidden(rules, index)
         return out
 
@@ -76,7 +72,7 @@ class ExactFilter(Filter):
 
     @staticmethod
     def seconds(evidence: Evidence) -> float:
-        return 2.0 ** evidence.kinds.shape[1] * (15 + evidence.n_hidden / 2) * 1e-9
+        return 2.0 ** len(evidence.kinds.T) * (15 + evidence.n_hidden / 2) * 1e-9
 
     def _prepare(self, begins: Ints, ends: Ints) -> None:
         self._plan = partial(Schedule.of, self.evidence, self.weights, begins, ends)
@@ -101,15 +97,14 @@ class FactoredFilter(Filter):
 
     @staticmethod
     def seconds(evidence: Evidence) -> float:
-        return evidence.kinds.shape[1] * evidence.n_hidden * 50e-9
+        return len(evidence.kinds.T) * evidence.n_hidden * 80e-9
 
     def _prepare(self, begins: Ints, ends: Ints) -> None:
         self._rows = np.concatenate(list(map(np.arange, begins, ends + 1)))
 
     def _hidden(self, rules: Packed, index: Ints) -> Floats:
         out = np.zeros(len(index))
-        data = self.evidence.kinds, self._values, self.evidence.first, self.evidence.known
-        factored.add_hidden(*rules, index, self.weights, *data, self._rows, out)
+        factored.add_hidden(*rules, index, self._data, self._rows, out)
         return out
 
 

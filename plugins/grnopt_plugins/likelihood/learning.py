@@ -7,7 +7,7 @@ import numpy as np
 from grnopt import MISSING, Floats, Problem, Wiring
 
 from . import factored
-from .evidence import Evidence, weights
+from .evidence import Evidence
 from .filters import FactoredFilter
 from .packing import pack, record
 
@@ -31,8 +31,7 @@ class Learner:
         scarce = 10 * self._transitions.n < seen.any(axis=1).sum()
         self._n_starts, self._rounds = (6, 14) if scarce else (1, 8)
         self._fixed = (
-            weights(max(noise, _LEAST_NOISE), evidence.measurement_noise),
-            *(evidence.kinds, evidence.values, evidence.first, evidence.known),
+            evidence.data(max(noise, _LEAST_NOISE)),
             np.arange(len(evidence.first)),
             np.flatnonzero(~evidence.first),
         )
