@@ -74,7 +74,7 @@ class Explorer:
         task = self.task
         self._idle = 0 if task.best_score > self._record else self._idle + n_scored
         self._record = max(self._record, task.best_score)
-        return task.budget is not None or self._idle < self._patience
+        return bool(task.budget or task.patience) or self._idle < self._patience
 
     def _enumerate(self) -> Iterator[Values]:
         space = self.task.space

@@ -16,7 +16,8 @@ _LEAST_VARIANCE = 1e-12
 class Forecast(NamedTuple):
     """A Gaussian process's posterior, in tables with a row for each wiring on the menus.
 
-    A pick's prior mean and variance are the sums of its rows' `means` and `variances`. Its
+    A pick's prior mean and variance are the sums of its rows' `means` and `variances`; the
+    features that genes have in common add the squares of its summed `shared` to the variance. Its
     covariance with the n scored candidates is the sum of its `terms` plus the product of its
     `factors`. Scores are measured from the best so far.
 
@@ -27,6 +28,7 @@ class Forecast(NamedTuple):
 
     means: Floats
     variances: Floats
+    shared: Floats
     terms: Floats
     factors: Floats
     upper: Floats
@@ -59,7 +61,7 @@ def _best_row(
     forecast: Forecast, choice: Choice, pick: Ints, gene: int, floor: float, scratch: Floats
 ) -> tuple[int, float]:
     """The gene's row that does best beside the rest of the pick, if any beats `floor`; else -1."""
-    means, variances, terms, factors, upper, weights = forecast
+    means, variances, shared, terms, factors, upper, weights = forecast
     n, total, product, covariance = len(weights), scratch[0], scratch[1], scratch[2]
     rest_mean, rest_variance, rest_key, winner = 0.0, 0.0, 0, -1
     for i in range(n):
@@ -76,6 +78,11 @@ def _best_row(
 
     for row in range(choice.starts[gene], choice.starts[gene + 1]):
         mean, variance = rest_mean + means[row], rest_variance + variances[row]
+        for feature in range(shared.shape[1]):
+            loading = shared[row, feature]
+            for other in range(len(pick)):
+                loading += shared[pick[other], feature] * (other != gene)
+            variance += loading * loading
         for i in range(n):
             covariance[i] = total[i] + terms[row, i] + product[i] * factors[row, i]
         for i in range(n):
@@ -117,7 +124,7 @@ def ascend(forecast: Forecast, choice: Choice, pick: Ints) -> float:
     while True:
         best_gene, best_row = -1, -1
         for gene in range(len(pick)):
-            if gene != last:
+            if gene != last and choice.starts[gene + 1] - choice.starts[gene] > 1:
                 row, value = _best_row(forecast, choice, pick, gene, value + 1e-9, scratch)
                 if row >= 0:
                     best_gene, best_row = gene, row

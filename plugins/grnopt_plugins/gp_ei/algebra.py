@@ -1,10 +1,10 @@
-"""Dense algebra in plain loops. LAPACK's rounding varies with its threads, and a search would too."""
+"""Dense algebra in plain loops, since the rounding of BLAS varies with its threads."""
 
 import math
 
 import numpy as np
 
-from grnopt import Floats, kernel
+from grnopt import Floats, Ints, kernel
 
 
 @kernel
@@ -46,4 +46,29 @@ def solve(upper: Floats, right: Floats) -> Floats:
                 found[i, j] -= factor * found[k, j]
         for j in range(width):
             found[i, j] /= upper[i, i]
+    return found
+
+
+@kernel
+def product(left: Floats, right: Floats) -> Floats:
+    """left @ right, quick where `left` is mostly zeros."""
+    found = np.zeros((left.shape[0], right.shape[1]))
+    for i in range(left.shape[0]):
+        for k in range(left.shape[1]):
+            factor = left[i, k]
+            if factor != 0:
+                for j in range(right.shape[1]):
+                    found[i, j] += factor * right[k, j]
+    return found
+
+
+@kernel
+def sum_rows(table: Floats, indices: Ints) -> Floats:
+    """For each row of indices, the sum of those rows of the table. An index of -1 adds nothing."""
+    found = np.zeros((len(indices), table.shape[1]))
+    for i in range(len(indices)):
+        for k in indices[i]:
+            if k >= 0:
+                for j in range(table.shape[1]):
+                    found[i, j] += table[k, j]
     return found

@@ -1,60 +1,60 @@
-"""The search loop."""
+"""The search: score, refit, and pick the candidate of greatest expected improvement."""
 
 import numpy as np
 
 import grnopt
+from grnopt import Ints
 
-from .acquisition import Choice, Forecast, ascend
-from .algebra import cholesky, solve
-from .menus import menus
+from .acquisition import Choice, Forecast, ascend, exhaust
+from .menus import Menus
+from .per_gene import PerGene
+from .topology import Topology
+from .trials import Trials
+
+_PATIENCE = 100
+_IMPOSSIBLE = -1e4  # standard deviations: such a wiring is tried only when no other is left
+_TIE_BREAK = 1e-6
 
 
-def optimise(task, kernel, hint):
-    explorer, genes = grnopt.Explorer(task, 100), menus(task, hint)
-    candidate = task.start if hint else task.space.empty
-    X, y, H, taken = [], [], [], []
-    while True:
-        y.append(task.evaluate(candidate)[0])
-        X.append(candidate)
-        own = [m.describe(candidate[None, m.columns]) for m in genes]
-        H.append(sum(np.nan_to_num(o.hints[0], neginf=-1e3) for o in own))
-        taken.append(np.sum([o.keys for o in own]))
-        if not explorer.goes_on(1):
-            return
-        scores = np.array(y)
-        keep = np.argsort(-scores, kind="stable")[:128]
-        keep = keep[np.isfinite(scores[keep])]
-        if len(keep):
-            D, best = np.array(X)[keep], X[keep[0]]
-            r = scores[keep] - np.array(H)[keep]
-            scale = r.std() or 1.0
-            offers = [m.offer(best[m.columns]) for m in genes]
+def optimise(task: grnopt.Task, kernel: str, hint: bool) -> None:
+    space, rng = task.space, task.rng
+    if hint:
+        task.evaluate(task.start)
+    elif kernel == "topology":
+        # Before any score, the paper's process expects the same of every candidate.
+        task.evaluate(space.sample(rng))
+    candidate, score = task.best, task.evaluate(task.best)[0]
 
-            def corr(a, m):
-                return np.exp(-((a[:, None] - D[:, m.columns]) ** 2).sum(2) / 4)
+    surrogate = Topology() if kernel == "topology" else PerGene(space)
+    explorer, menus = grnopt.Explorer(task, _PATIENCE), Menus(task, hint)
+    trials, taken = Trials(space, menus.firsts), np.empty(0, np.int64)
+    while explorer.goes_on(1):
+        leader = candidate if trials.beaten_by(score) else trials.candidates[0]
+        offer = menus.offer(leader, candidate)
+        best, latest = menus.find(offer, leader), menus.find(offer, candidate)
+        possible = np.isfinite(offer.hints)
+        hints = np.where(
+            possible, offer.hints, offer.hints[possible].min() if possible.any() else 0
+        )
+        trials.add(candidate, score, hints[latest].sum())
+        taken = np.sort(np.append(taken, offer.keys[latest].sum()), kind="stable")
 
-            a, b = (1.0, 0.1) if kernel == "per-gene" else (0.0, 1.0)
-            own = np.array([corr(D[:, m.columns], m) for m in genes])
-            upper = cholesky(a * own.sum(0) + b * own.prod(0) + 1e-6 * np.eye(len(D)))
-            rows = np.vstack([corr(o.values, m) for o, m in zip(offers, genes)])
-            starts = np.cumsum([0] + [len(o.keys) for o in offers])
-            hints = np.nan_to_num(np.concatenate([o.hints for o in offers]), neginf=-1e3)
-            G = len(genes)
-            forecast = Forecast(
-                (hints + (r.mean() - scores.max()) / G) / scale,
-                np.full(len(rows), a + b / G),
-                a * rows,
-                b ** (1 / G) * rows,
-                upper,
-                solve(upper, (r - r.mean())[:, None] / scale).ravel(),
-            )
-            pick = starts[:-1] + [
-                (o.values == best[m.columns]).all(1).argmax() for o, m in zip(offers, genes)
-            ]
-            ascend(
-                forecast,
-                Choice(starts, np.concatenate([o.keys for o in offers]), np.sort(taken)),
-                pick,
-            )
-            candidate = np.concatenate([o.values[p] for o, p in zip(offers, pick - starts[:-1])])
-        candidate = explorer.unseen(candidate[None])[0]
+        forecast = surrogate.forecast(trials, offer, hints - hints[best[offer.genes]], best)
+        forecast.means[:] += np.where(possible, _TIE_BREAK * rng.random(len(hints)), _IMPOSSIBLE)
+        choice = Choice(offer.starts, offer.keys, taken)
+        pick, value = _climb(forecast, choice, [best, latest], rng)
+        if menus.complete and space.size <= surrogate.exhausts:
+            exhaust(forecast, choice, pick, value)
+        picked = space.to_candidates(offer.choices[pick].reshape(1, -1))
+        candidate = explorer.unseen(picked)[0]
+        score = task.evaluate(candidate)[0]
+
+
+def _climb(
+    forecast: Forecast, choice: Choice, picks: list[Ints], rng: np.random.Generator
+) -> tuple[Ints, float]:
+    """The best pick that local search reaches from these, and its log expected improvement."""
+    if len(picks[0]) == 1 or (picks[0] == picks[1]).all():
+        picks = picks[:1]
+    values = [ascend(forecast, choice, pick) for pick in picks]
+    return picks[int(np.argmax(values))], max(values)

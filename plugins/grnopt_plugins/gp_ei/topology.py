@@ -1,0 +1,69 @@
+"""The surrogate of Alali and Imani (2022), Eqs. 10 to 17."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from grnopt import Floats, Ints
+
+from .acquisition import Forecast
+from .algebra import cholesky, solve
+from .menus import Offer
+from .trials import Trials
+
+_LOG_LENGTHS = np.arange(-1.0, 8.0)
+_JITTER = 1e-8
+
+
+class Fit(NamedTuple):
+    """`weights` is R^-1 (y - mean), where R = U'U is the correlation at this length scale."""
+
+    log_likelihood: float
+    log_length: float
+    mean: float
+    variance: float
+    upper: Floats
+    weights: Floats
+
+
+def fit_at(distances: Floats, scores: Floats, log_length: float) -> Fit:
+    """The most likely mean and s^2 at one length scale, which have closed forms."""
+    n = len(scores)
+    upper = cholesky(np.exp(-distances / math.exp(log_length)) + _JITTER * np.eye(n))
+    of_scores, of_ones = solve(upper, np.column_stack([scores, np.ones(n)])).T
+    mean = of_scores.sum() / of_ones.sum()
+    weights = of_scores - mean * of_ones
+    variance = max(((scores - mean) * weights).sum() / n, 0.0) or 1.0  # equal scores have no scale
+    log_likelihood = -0.5 * n * math.log(variance) - np.log(upper.diagonal()).sum()
+    return Fit(log_likelihood, log_length, mean, variance, upper, weights)
+
+
+def fit(distances: Floats, scores: Floats) -> Fit:
+    """Maximise the marginal likelihood: over a grid of length scales, then by halving."""
+    fits = [fit_at(distances, scores, log_length) for log_length in _LOG_LENGTHS]
+    for step in (0.5, 0.25, 0.125):
+        centre = max(fits, key=lambda each: each.log_likelihood).log_length
+        fits += [fit_at(distances, scores, centre + sign * step) for sign in (-1, 1)]
+    return max(fits, key=lambda each: each.log_likelihood)
+
+
+class Topology:
+    """A constant mean and the kernel s^2 exp(-||C - C'||^2 / l), fitted anew at every step."""
+
+    #: In a space up to this size, the expected improvement is maximised over every candidate.
+    exhausts = 100_000
+
+    def forecast(self, trials: Trials, offer: Offer, hints: Floats, best: Ints) -> Forecast:
+        found = fit(trials.distances, trials.shortfalls - (trials.hints - trials.hints[0]))
+        factors = np.exp(-trials.distances_to(offer) / math.exp(found.log_length))
+        deviation, share = math.sqrt(found.variance), 1 / len(best)
+        return Forecast(
+            means=(hints + found.mean * share) / deviation,
+            variances=np.full(len(factors), share),
+            shared=np.zeros((len(factors), 0)),
+            terms=np.zeros_like(factors),
+            factors=factors,
+            upper=found.upper,
+            weights=found.weights / deviation,
+        )
