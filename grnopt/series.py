@@ -23,6 +23,7 @@ from .files import FilePath, table_text, write_file
 from .reading.frames import frame_samples
 from .reading.samples import Arranged, arrange
 from .reading.settings_line import settings_line
+from .series_text import describe
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -120,13 +121,13 @@ class TimeSeries:
             step = time_grid.smallest_spacing(rows.times, rows.bounds)
         data = cls(*rows, check_positive(step, "step"), rounds, stimulus, clamps or {})
         if data.on_grid:
-            time_grid.check_size(data._lengths.sum(), data.step)
+            time_grid.check_size(data.lengths.sum(), data.step)
             data._check_rounding()
         return data
 
     def _check_rounding(self) -> None:
         rows = np.flatnonzero(self.measured)
-        same = (np.diff(self._positions[rows]) == 0) & (np.diff(self.series[rows]) == 0)
+        same = (np.diff(self.positions[rows]) == 0) & (np.diff(self.series[rows]) == 0)
         if same.any():
             first, second = rows[same.argmax() :][:2]
             raise GrnoptError(
@@ -160,12 +161,14 @@ class TimeSeries:
         return self.rounds or time_grid.is_even(self.times, self.bounds, self.step)
 
     @cached_property
-    def _positions(self) -> Floats:
+    def positions(self) -> Floats:
+        """How many whole steps each row lies into its series."""
         return time_grid.positions(self.times, self.bounds, self.step)
 
     @property
-    def _lengths(self) -> Floats:
-        return self._positions[self.bounds[1:] - 1] + 1
+    def lengths(self) -> Floats:
+        """How many time points each series has on the grid, gaps included."""
+        return self.positions[self.bounds[1:] - 1] + 1
 
     def grid(self) -> tuple[Floats, Ints]:
         """The values with a row for every step, NaN in the gaps, and each series' row bounds."""
@@ -174,9 +177,9 @@ class TimeSeries:
                 f"The times are not multiples of their smallest spacing, {self.step:g}, and this "
                 "scorer needs a grid. Give step= to round them to one."
             )
-        time_grid.check_size(self._lengths.sum(), self.step, len(self.genes))
-        bounds = np.concatenate([[0], np.cumsum(self._lengths)]).astype(np.int64)
-        rows = bounds[self.series] + self._positions.astype(np.int64)
+        time_grid.check_size(self.lengths.sum(), self.step, len(self.genes))
+        bounds = np.concatenate([[0], np.cumsum(self.lengths)]).astype(np.int64)
+        rows = bounds[self.series] + self.positions.astype(np.int64)
         if np.array_equal(rows, np.arange(bounds[-1])):
             return self.values.copy(), bounds
         values = np.full((bounds[-1], len(self.genes)), np.nan)
@@ -268,33 +271,8 @@ class TimeSeries:
     def __hash__(self) -> int:
         return hash((self.genes, self.values.shape))
 
-    def _summary(self) -> list[str]:
-        rows = np.flatnonzero(self.measured)
-        pairs = np.diff(self.series[rows]) == 0
-        steps, lost = len(self.times), int(np.isnan(self.values).sum())
-        if self.on_grid:
-            steps, adjacent = int(self._lengths.sum()), np.diff(self._positions[rows]) == 1
-            grid = f"step {self.step:g}"
-            gaps = int((pairs & ~adjacent).sum())
-            usable = f" ({pairs.sum() - gaps:,} of one step, {gaps:,} across gaps)" * (gaps > 0)
-        else:
-            grid, usable = f"uneven times (smallest step {self.step:g})", ""
-        missing = 1 - (self.values.size - lost) / (steps * len(self.genes))
-        lines = [
-            f"TimeSeries: {len(self.genes):,} gene{'s' * (len(self.genes) != 1)}, "
-            f"{len(self.names):,} series, {steps:,} time points, {grid}",
-            f"{missing:.{1 if 0 < missing < 0.01 else 0}%} missing, "
-            f"{pairs.sum():,} usable transitions{usable}",
-            f"genes: {listed(self.genes, 10)}",
-            f"series: {listed(self.names, 10)}",
-        ]
-        if self.stimulus:
-            lines.append(f"stimulus: {self.stimulus[0]:g} to {self.stimulus[1]:g}")
-        held = [f"{g}={v} in {name}" for name, of in self.clamps.items() for g, v in of.items()]
-        return lines + [f"clamps: {listed(held)}"] * bool(held)
-
     def __repr__(self) -> str:
-        return "\n".join(self._summary())
+        return describe(self)
 
     def _repr_html_(self) -> str:
         corner = self.select(self.genes[:10]).to_frame().to_html(max_rows=10, index=False)

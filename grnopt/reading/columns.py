@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from ..errors import GrnoptError
 from .header import Headed
@@ -102,7 +103,8 @@ def read_labels(
         cells = body.column(0)
         distinct = len(set(zip(cells, keys, strict=True))) == len(cells)
         words = any(is_text(body.column(j)) for j in free if j and headings[j] in _LABELS | REMARKS)
-        if distinct and not words and not is_measured(cells):
+        blocks = len(list(groupby(cells))) == len(set(cells))
+        if distinct and blocks and not words and not is_measured(cells):
             return series_labels([cells], body.where), [j for j in free if j]
     if options.series is None:
         first = {headings[j]: j for j in reversed(free) if headings[j] in _LABELS}

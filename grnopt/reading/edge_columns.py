@@ -108,7 +108,7 @@ def statements(
 
 def _columns(edges: pd.DataFrame, source: str) -> dict[str, pd.Series[Any]]:
     found = roles(edges.columns)
-    if list(edges.columns) == list(range(edges.shape[1])) and edges.shape[1] >= 2:
+    if edges.columns.equals(pd.RangeIndex(edges.shape[1])) and edges.shape[1] >= 2:
         found = {"regulator": 0, "target": 1} | ({"weight": 2} if edges.shape[1] > 2 else {})
     if not {"regulator", "target"} <= found.keys():
         raise GrnoptError(

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from itertools import dropwhile
 from pathlib import PurePath
+from statistics import median_high
 from typing import NamedTuple
 
 import pandas as pd
@@ -14,6 +16,8 @@ from .labels import GENE
 from .names import heading, warn_of_dates
 from .numbers import number
 from .table import Table
+
+Rows = dict[int, list[str]]
 
 _MAX_TITLE_ROWS = 50
 _LIST_HEADINGS = GENE | {*HEADINGS["regulator"].split(), "tfs", "transcriptionfactors"} - {"gene1"}
@@ -53,9 +57,6 @@ def read_edge_file(table: Table) -> EdgeFile:
     return found
 
 
-Rows = dict[int, list[str]]
-
-
 def _indent(cells: list[str]) -> int:
     return next((j for j, cell in enumerate(cells) if cell), 0)
 
@@ -72,20 +73,24 @@ def _is_header(number: int, rows: Rows) -> bool:
     """Genes may be called Gene1 and Gene2: then a sign follows, or they come again."""
     cells = rows[number]
     found = roles(cells)
-    if not {"regulator", "target"} <= found.keys():
-        return len(found) > 1 and not any(map(_is_sign, cells))
-    if len(found) > 2:
+    both = {"regulator", "target"} <= found.keys()
+    if both and len(found) > 2:
         return True
+    if len(cells) < 2 or not found or any(map(_is_sign, cells)):
+        return False
     again = any(cells[0] in other or cells[1] in other for other in rows.values() if other != cells)
-    return not any(map(_is_sign, cells)) and not again
+    return not again and (len(found) > 1 or (number == min(rows) and not _is_prose(cells)))
 
 
 def _without_title(rows: Rows) -> Rows:
-    """Less the prose above the first edge."""
-    first = next(
-        (n for n, cells in rows.items() if len(cells) > 1 and not _is_prose(cells)), min(rows)
-    )
-    return {number: cells for number, cells in rows.items() if number >= first}
+    """Less the prose above the first edge: it is narrower than the edges, or set apart."""
+    usual = median_high(map(len, rows.values()))
+
+    def is_title(row: int, cells: list[str]) -> bool:
+        odd = len(cells) < usual or row + 1 not in rows
+        return len(cells) == 1 or (odd and _is_prose(cells))
+
+    return dict(dropwhile(lambda item: is_title(*item), rows.items())) or rows
 
 
 def _without_notes(rows: Rows) -> Rows:
@@ -97,7 +102,8 @@ def _without_notes(rows: Rows) -> Rows:
 
 
 def _is_prose(cells: list[str]) -> bool:
-    return (" " in cells[0] or cells[0].endswith(":")) and not any(map(_is_sign, cells[2:]))
+    wordy = any(" " in cell or cell.endswith(":") for cell in cells)
+    return wordy and not any(map(_is_sign, cells[2:]))
 
 
 def _frame(rows: Rows, header: list[str] | list[int], source: str) -> pd.DataFrame:

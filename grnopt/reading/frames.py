@@ -10,8 +10,8 @@ import pandas as pd
 
 from ..arrays import Floats
 from ..errors import GrnoptError, suggest
-from .labels import is_measured
-from .names import check_genes
+from .labels import SERIES, is_measured
+from .names import check_genes, heading
 from .numbers import Notation, check_finite, numbers
 from .samples import Samples
 from .times import Times, parse_times
@@ -28,15 +28,25 @@ def frame_samples(frame: pd.DataFrame, time: Hashable, series: Hashable) -> Samp
     in_index = [n for n in frame.index.names if n in (time, series) and n and n not in frame]
     if in_index:
         frame = frame.reset_index(in_index, drop=False)
-    labels = list(frame.columns)
-    for option, label, needed in (("time", time, True), ("series", series, series != "series")):
-        if label not in labels and needed and (option == "time" or label):
+    labels: list[Hashable] = list(frame.columns)
+    required = {"time": time} | ({} if series in ("series", None, False) else {"series": series})
+    for option, label in required.items():
+        if label not in labels:
             raise GrnoptError(
                 f"There is no column {label!r}. Name the {option} column with {option}=. "
                 f"{suggest(label, map(str, labels))}"
             )
+    if series == "series" and series not in labels:
+        for label in labels:
+            if heading(label) in SERIES and not is_measured(
+                as_text(frame.iloc[:, labels.index(label)])
+            ):
+                raise GrnoptError(
+                    f"The column {label!r} may label the series or be a gene. "
+                    f"Say which: series={label!r}, or series=None for a gene."
+                )
     time_at = labels.index(time)
-    series_at = labels.index(series) if isinstance(series, str) and series in labels else None
+    series_at = labels.index(series) if series is not False and series in labels else None
     kept = [j for j in range(len(labels)) if j not in (time_at, series_at)]
     genes = [str(labels[j]) for j in kept]
     check_genes(genes, SOURCE, lambda k: f"column {kept[k] + 1}")

@@ -103,14 +103,20 @@ def _data_lines(table: Table, top: int) -> list[int]:
     kept = [
         i
         for i in range(top + 1, len(table))
-        if lines[i] != lines[top] and not (lines[i].startswith("#") and _is_comment(table.cells(i)))
+        if lines[i] != lines[top] and not (lines[i][0] == "#" and _is_comment(table.cells(i)))
     ]
-    if kept and _holds_units(table.cells(kept[0])):
+    if (
+        kept
+        and any(map(time_heading, table.cells(top, _LOOK)))
+        and _holds_units(table.cells(kept[0]))
+    ):
         del kept[0]
     while kept and len(cells := table.cells(kept[-1])) < width:
         apart = table.rows[kept[-1]] > table.rows[kept[-1] - 1] + 1
         prose = any(" " in cell or cell.startswith("!") for cell in cells)
-        if any(map(is_time, cells)) or not (apart or prose):
+        bare = table.separator not in lines[kept[-1]] or ":" in lines[kept[-1]]
+        # Any one sign alone also fits a gene that was never measured.
+        if any(map(is_time, cells)) or apart + prose + bare < 2:
             break
         kept.pop()
     return kept

@@ -37,8 +37,10 @@ def long_columns(table: Headed, columns: Columns) -> tuple[int, int] | None:
         cells
     ):
         return None
-    if set(cells) <= {"0", "1", ""}:  # a gene called `gene`
-        return None
+    if all(cell.isdecimal() or not cell for cell in cells):
+        names = set(table.body.column(gene))
+        if names <= {"0", "1", ""} or len(names) == len(table.body):  # a gene called `gene`
+            return None
     return gene, (values or rest)[0]
 
 
@@ -62,10 +64,10 @@ def read_long(table: Headed, columns: Columns, options: Options) -> Samples:
     free = [j for j in columns.used if j not in (*found, columns.time)]
     if options.series is None:  # a sample's name differs from time to time, unlike a series'
         free = [j for j in free if columns.headings[j] != "sample"]
-    keys = (time_of * len(genes) + gene_of).tolist()
-    labels, _ = read_labels(table, columns, free, keys, options)
-    if labels is None:
-        labels = _replicates(times.values, gene_of) if len(set(keys)) < len(keys) else None
+    keys = pd.Index(time_of * len(genes) + gene_of)
+    labels, _ = read_labels(table, columns, free, keys.tolist() if free else [], options)
+    if labels is None and keys.has_duplicates:
+        labels = _replicates(times.values, gene_of)
     series_of, series = _codes(labels, len(body))
     sample_of, samples = pd.factorize(series_of * len(moments) + time_of)
     if len(samples) * len(genes) > MAX_VALUES:

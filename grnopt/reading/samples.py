@@ -108,7 +108,7 @@ def _arrange(samples: Samples) -> Arranged:
         codes = split_series(times[kept], blanks)
         names = range(1, codes.max() + 2)
     else:
-        codes, labels = pd.factorize(pd.Series(samples.labels, dtype=object).iloc[kept])
+        codes, labels = pd.factorize(np.fromiter(samples.labels, object)[kept])
         names = labels.tolist()
         if (codes < 0).any():
             raise GrnoptError(

@@ -88,7 +88,7 @@ def _matrix(adata: Any, layer: str | None, genes: Iterable[str] | None) -> tuple
     if matrix is None:
         raise GrnoptError("adata.X is empty. Name the layer that holds expression with layer=.")
     matrix = matrix.to_memory() if hasattr(matrix, "to_memory") else matrix
-    matrix = sparse.csr_array(matrix) if sparse.issparse(matrix) else np.asarray(matrix)
+    matrix = matrix.tocsr() if _is_sparse(matrix) else np.asarray(matrix)
     names = list(map(str, adata.var_names))
     if genes is not None:
         wanted = dict.fromkeys([genes] if isinstance(genes, str) else genes)
@@ -125,13 +125,17 @@ def _means(members: Any, matrix: Any) -> Floats:
 
     def total(values: Any) -> Floats:
         product = members @ values
-        return np.asarray(product.toarray() if sparse.issparse(product) else product, float)
+        return np.asarray(product.toarray() if _is_sparse(product) else product, float)
 
     sums, counts = total(matrix), members.sum(axis=1)[:, None]
     if np.isnan(sums).any():
         gaps, zeroed = matrix.astype(float), matrix.astype(float)
-        flags, entries = (m.data if sparse.issparse(m) else m for m in (gaps, zeroed))
+        flags, entries = (m.data if _is_sparse(m) else m for m in (gaps, zeroed))
         flags[:] = np.isnan(entries)
         entries[flags == 1] = 0
         sums, counts = total(zeroed), counts - total(gaps)
-    return np.divide(sums, counts, out=np.full_like(sums, np.nan), where=counts > 0)
+    return np.asarray(sums / np.where(counts > 0, counts, np.nan))
+
+
+def _is_sparse(matrix: Any) -> bool:
+    return sparse.issparse(matrix)

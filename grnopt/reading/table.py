@@ -12,6 +12,9 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import repeat
+from operator import contains
+from typing import Any
 
 import clevercsv
 import numpy as np
@@ -27,6 +30,7 @@ from .workbook import sheet_lines
 
 SEPARATORS = ["\t", ";", ",", " "]
 
+_CHUNK_CELLS = 50_000
 _TOTALS = {"total", "totals", "grandtotal", "sum", "mean", "average"}
 _PADDING = re.compile(r"(?<=[\t;, ]) +| +(?=[\t;,])")
 _SWAP_MARKS = str.maketrans(",.", ".,")
@@ -83,14 +87,27 @@ class Table:
 
     def column(self, j: int) -> list[str]:
         """Cell j of every line."""
+        # NumPy splits whole lines, and knows no padding before a quote.
+        if len(self) > 1000 and len(self.lines[0]) < 100 and not self._holds(' "'):
+            with suppress(ValueError):
+                return list(map(str.strip, self._load(self.lines, [j], object)[:, 0].tolist()))
         starts = (self._split(line, j + 1) for line in self.lines)
         return [cells[j].strip() if j < len(cells) else "" for cells in starts]
+
+    def _holds(self, text: str) -> bool:
+        return any(map(contains, self.lines, repeat(text)))
+
+    @cached_property
+    def _quoted(self) -> bool:
+        return self._holds('"')
 
     def widths(self) -> list[int]:
         """How many cells each line has, the empty ones included."""
         mark = self.separator
         if mark == " ":
             return [len(self._split(line)) for line in self.lines]
+        if not self._quoted:
+            return [line.count(mark) + 1 for line in self.lines]
         return [
             line.count(mark) + 1
             if mark not in line[: line.rfind('"') + 1]
@@ -122,43 +139,53 @@ class Table:
 
     def numbers(self, columns: Sequence[int], gene: Callable[[int, int], str]) -> Floats:
         """(lines, columns) values. `gene(i, k)` says whose cell line i has in `columns[k]`."""
+        width = len(columns)
 
         def where(i: int, k: int) -> str:
             return f"{self.where(i)}, {gene(i, k)}"
 
-        with suppress(ValueError):
-            return check_finite(self._plain_numbers(columns), where)
-        padding = [""] * (max(columns) + 1)
-        rows = (self._split(line) + padding for line in self.lines)
-        cells = [row[j] for row in rows for j in columns]
-        values = numbers(cells, lambda i: where(*divmod(i, len(columns))), self.notation)
-        return check_finite(values.reshape(len(self), len(columns)), where)
+        def closely(start: int, lines: Sequence[str]) -> Floats:
+            padding = [""] * (max(columns) + 1)
+            cells = [
+                row[j] for line in lines for row in [self._split(line) + padding] for j in columns
+            ]
+            found = numbers(cells, lambda i: where(start + i // width, i % width), self.notation)
+            return found.reshape(len(lines), width)
 
-    def _plain_numbers(self, columns: Sequence[int]) -> Floats:
-        """The fast path. It raises ValueError at any cell that needs a closer look."""
-        mark, lines = self.separator, iter(self.lines)
+        values, size = np.empty((len(self), width)), max(1, _CHUNK_CELLS // width)
+        for start in range(0, len(self), size):
+            lines = self.lines[start : start + size]
+            chunk = self._quickly(lines, columns)
+            values[start : start + size] = closely(start, lines) if chunk is None else chunk
+        return check_finite(values, where)
+
+    def _quickly(self, lines: Sequence[str], columns: Sequence[int]) -> Floats | None:
+        """The numbers by NumPy's parser; None if some cell needs a closer look."""
+        mark = self.separator
         if mark != "," and self.notation.is_decimal(","):
-            lines = (line.translate(_SWAP_MARKS) for line in lines)
+            lines = [line.translate(_SWAP_MARKS) for line in lines]
         elif not self.notation.is_decimal("."):
-            raise ValueError("points may separate thousands")
-        gaps = {"", "NA", *filter(is_missing, self._some_cells)} - {"nan", "NaN"}
-        gaps = {f"{mark}{word}{mark}" for word in gaps if word or mark != " "}
-        nan = f"{mark}nan{mark}"
+            return None
+        with suppress(ValueError):
+            return np.asarray(self._load(lines, columns, float))
+        text, nan = f"{mark}\n".join(lines) + mark, f"{mark}nan{mark}"
+        for word in self._missing_words:
+            if (gap := f"{mark}{word}{mark}") in text:  # twice, since neighbours share a separator
+                text = text.replace(gap, nan).replace(gap, nan)
+        with suppress(ValueError):
+            return np.asarray(self._load(text.split("\n"), columns, float))
+        return None
 
-        def filled(line: str) -> str:
-            line += mark
-            for gap in gaps:
-                if gap in line:  # twice, since neighbours share a separator
-                    line = line.replace(gap, nan).replace(gap, nan)
-            return line
+    @cached_property
+    def _missing_words(self) -> set[str]:
+        words = {"", "NA", *filter(is_missing, self._some_cells)}
+        quoted = {f'"{word}"' for word in words if self._quoted}
+        return (words - {""} if self.separator == " " else words) | quoted
 
+    def _load(self, lines: Sequence[str], columns: Sequence[int], kind: type) -> Any:
+        delimiter = None if self.separator == " " else self.separator
         return np.loadtxt(
-            map(filled, lines),
-            delimiter=None if mark == " " else mark,
-            comments=None,
-            quotechar='"',
-            usecols=columns,
-            ndmin=2,
+            lines, kind, comments=None, delimiter=delimiter, usecols=columns, ndmin=2, quotechar='"'
         )
 
 
@@ -182,7 +209,7 @@ def read_table(
         separator = separator or _separator(lines)
     lines = _join_quoted(lines, separator, source)
     nothing = f'{separator} \t\xa0"\x1a'
-    kept = [i for i, line in enumerate(lines) if line.lstrip(nothing) and line[:3] != "```"]
+    kept = [i for i, line in enumerate(lines) if line.lstrip(nothing) and line != "```"]
     lines = [lines[i].strip() for i in kept] if separator == " " else [lines[i] for i in kept]
     return _without_total(Table(source, lines, [i + 1 for i in kept], separator, decimal))
 

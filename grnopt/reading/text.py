@@ -27,10 +27,13 @@ def read_bytes(path: FilePath) -> bytes:
         )
     file = Path(path).expanduser()
     try:
-        if file.stat().st_size <= MAX_BYTES:
-            with gzip.open(file) if file.suffix.lower() == ".gz" else file.open("rb") as stream:
-                if len(content := stream.read(MAX_BYTES + 1)) <= MAX_BYTES:
-                    return content
+        size, total, blocks = file.stat().st_size, 0, []
+        with gzip.open(file) if file.suffix.lower() == ".gz" else file.open("rb") as stream:
+            while max(size, total) <= MAX_BYTES:
+                if not (block := stream.read(max(size, 1 << 16))):
+                    return b"".join(blocks)
+                blocks.append(block)
+                total += len(block)
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise GrnoptError(f"Cannot read {path}: {cause}. Check the path and the file.") from None

@@ -115,12 +115,27 @@ def test_refusals(frame, change, options, message):
         TimeSeries.from_frame(frame.assign(**change), **options)
 
 
+def test_a_replicate_column_is_not_taken_for_a_gene(frame):
+    frame = frame.drop(columns="series").assign(Replicate=[1, 1, 1, 2, 2])
+    with pytest.raises(GrnoptError, match="series='Replicate', or series=None"):
+        TimeSeries.from_frame(frame)
+    assert TimeSeries.from_frame(frame, series="Replicate").names == (1, 2)
+
+
 def test_no_usable_transition():
     frame = pd.DataFrame({"series": [1, 2], "time": [0, 0], "A": [0, 1]})
     with pytest.raises(GrnoptError, match="no usable transition"):
         grnopt.infer(TimeSeries.from_frame(frame))
     with pytest.raises(GrnoptError, match="no time points"):
         TimeSeries.from_frame(frame[:0])
+
+
+def test_a_clamped_gene_regulates_but_says_nothing_of_its_own_rule():
+    frame = pd.DataFrame({"series": [1, 1, 2, 2], "time": [0, 1] * 2, "A": 1, "B": [0, 1, 0, 0]})
+    data = TimeSeries.from_frame(frame, clamps={2: {"A": 0}})
+    problem = grnopt.Problem(data, grnopt.get_model("agn"), grnopt.get_discretizer("mean"))
+    assert problem.transitions().table(0, (1,)).tolist() == [[0, 1], [0, 0]]
+    assert problem.transitions().table(1, (0,)).tolist() == [[1, 0], [0, 1]]
 
 
 def test_selection(frame):

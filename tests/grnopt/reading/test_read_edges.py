@@ -22,6 +22,7 @@ def triples(edges):
         '"regulator" "target" "sign"|"1" "A" "B" 1|"2" "B" "NA" -1',
         "# regulator\ttarget\tsign|A\tB\t+|# a remark|B\tNA\t-",
         "A\tB\t+|B\tNA\t-",
+        "Edges, as published|A,B,+|B,NA,-",
         "A\tB\tActivation\t1234;5678|B\tNA\tRepression\t91011",
         "A activates B|B inhibits NA|C",
         "A\t1\tB|B\t-1\tNA",
@@ -55,6 +56,10 @@ def test_genes_called_gene1_are_no_header(file):
     assert len(read_edges(file("Gene1,Gene2,+|Gene3,Gene4,-"))) == 2
 
 
+def test_a_name_with_a_space_is_no_title(file):
+    assert read_edges(file("my gene,B|C,D"))["regulator"].tolist() == ["my gene", "C"]
+
+
 def test_genes_without_edges_are_remembered(file):
     assert read_edges(file("A pd B|C", "e.sif")).attrs["genes"] == ("A", "B", "C")
     edges = read_edges(file("regulator,target,sign|A,B,1|A,C,0"))
@@ -84,6 +89,7 @@ def test_an_edge_with_both_signs_has_none():
         ("regulator,target,sign|A,B,+|A,B,0", "both present and absent"),
         ("regulator,target|A,B|ARG5,6,B", "row 3 has 3 cells"),
         ("regulator,victim,sign|A,B,+", "needs columns regulator and target"),
+        ("TF,family|A,bZIP", "needs columns regulator and target"),
         ("A|B|C", "lists genes, not edges"),
         ("", "is empty"),
     ],

@@ -96,6 +96,11 @@ def test_names_stay_literal(file, encoding):
     assert read_series(file(f"time\t{across}|0{ones}|1{ones}", encoding=encoding)).genes == genes
 
 
+def test_a_last_gene_without_values_is_no_footnote(file):
+    assert read_series(file("gene,0,1|A,1,2|my gene,,")).genes == ("A", "my gene")
+    assert read_series(file("gene,0,1|A,1,2|Source: the lab,,")).genes == ("A",)
+
+
 def test_windows_code_page(file):
     assert read_series(file("time;Gène;µ|0;1;2|1;3;4", encoding="cp1252")).genes == ("Gène", "µ")
 
@@ -112,6 +117,7 @@ def test_windows_code_page(file):
         ("time,T1,T2|0,1,2|10,3,4|20,5,6", ("T1", "T2")),
         ("time,time,T|0,1,2|10,3,4|20,5,6", ("time", "T")),
         ("time,gene,run|0,1,2|10,3,4|20,5,6", ("gene", "run")),
+        ("time,gene,X|0,1,2|10,3,4|20,5,6", ("gene", "X")),
         ("gene,0,10,20|time,1,3,5|series,2,4,6", ("time", "series")),
         ("series,time,time,series|1,0,1,2|1,10,3,4|1,20,5,6", ("time", "series")),
         ("time,gene,value|0,time,1|10,time,3|20,time,5|0,series,2|10,series,4|20,series,6",
@@ -137,6 +143,7 @@ def test_a_measured_column_called_series_is_a_gene(file):
         ("time\tA|0\t1,234|1\t987", "1.234 or 1234", {"decimal": ","}, [1.234, 987]),
         ("time;A|0;1.234|1;0,5", "decimal=", {"decimal": ","}, [1234, 0.5]),
         ("time,series|0,0|1,1|2,0", "series=False", {"series": False}, [0, 1, 0]),
+        ("series,time|1,0|0,1|1,2", "series=False", {"series": False}, [1, 0, 1]),
         ("t,time|0,5|1,3", "time=", {"time": "t"}, [5, 3]),
         ("when,A|0,5|1,3", "no time column.*time=", {"time": "When"}, [5, 3]),
         ("A,B|5,1|3,2", "times=", {"times": [0, 1]}, [5, 3]),
@@ -248,6 +255,15 @@ def test_limits(file):
         read_series(file("gene,0,1" + "|g,1,2" * 200_001))
 
 
+def test_the_size_limit_holds_after_unpacking(file, tmp_path, monkeypatch):
+    monkeypatch.setattr("grnopt.reading.text.MAX_BYTES", 1000)
+    plain = file(CLEAN + "|" * 1000)
+    (tmp_path / "data.gz").write_bytes(gzip.compress(plain.read_bytes()))
+    for path in (plain, tmp_path / "data.gz"):
+        with pytest.raises(GrnoptError, match="over the limit"):
+            read_series(path)
+
+
 def test_several_files_are_aligned_by_name(file):
     first = file("time (min),A,B|0,1,2|60,3,4", "a.csv")
     second = file("gene,0h,1h|B,6,8|A,5,7", "b.csv")
@@ -274,6 +290,28 @@ def test_bad_arguments(file, tmp_path):
     ]:
         with pytest.raises(GrnoptError, match=message):
             read_series(path, **options)
+
+
+def test_a_table_read_in_chunks(file):
+    values = np.random.default_rng(0).normal(size=(1500, 40))
+    cells = values.astype(str).astype(object)
+    values[[3, 1400, 1499], [0, 39, 5]], cells[[3, 1400, 1499], [0, 39, 5]] = nan, ["", "NA", "?"]
+
+    def read():
+        rows = (f"g{i},{','.join(row)}" for i, row in enumerate(cells))
+        return read_series(file(f"gene,{','.join(map(str, range(40)))}|{'|'.join(rows)}"))
+
+    assert_array_equal(read().values, values.T)
+    cells[1300, 7] = "x"
+    with pytest.raises(GrnoptError, match="row 1302, gene g1300, column 9"):
+        read()
+
+
+def test_a_tall_table(file):
+    rows = "|".join(f"{t}, {gene} ,{t + k}" for t in range(600) for k, gene in enumerate("AB"))
+    for text in (rows, rows.replace(" A ", '"A"'), rows.replace(" A ", ' "A"')):
+        data = read_series(file(f"time,gene,value|{text}"))
+        assert (data.genes, data.values[-1].tolist()) == (("A", "B"), [599, 600])
 
 
 def test_gzip(file, tmp_path):

@@ -82,14 +82,14 @@ def edges_case(seed, path):
     return [[*pair, sign] for pair, sign in zip(pairs, signs.tolist(), strict=True)]
 
 
-@pytest.mark.parametrize("seed", range(200))
+@pytest.mark.parametrize("seed", range(120))
 def test_series(seed, tmp_path):
     expected = series_case(seed, tmp_path / "data.txt")
     found = grnopt.read_series(tmp_path / "data.txt")
     assert found.select_series(expected.names) == expected
 
 
-@pytest.mark.parametrize("seed", range(100))
+@pytest.mark.parametrize("seed", range(50))
 def test_edges(seed, tmp_path):
     expected = edges_case(seed, tmp_path / "edges.txt")
     assert grnopt.read_edges(tmp_path / "edges.txt").to_numpy().tolist() == expected

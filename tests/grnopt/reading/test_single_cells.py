@@ -33,7 +33,8 @@ def test_an_empty_bin_is_a_gap():
 
 def test_backed_file(tmp_path):
     adata = cells(sparse.csr_matrix(np.eye(2)), time=[0, 1])
-    adata.write_h5ad(tmp_path / "cells.h5ad")
+    with anndata.settings.override(allow_write_nullable_strings=True):
+        adata.write_h5ad(tmp_path / "cells.h5ad")
     backed = anndata.read_h5ad(tmp_path / "cells.h5ad", backed="r")
     assert TimeSeries.from_anndata(backed) == TimeSeries.from_anndata(adata)
 
