@@ -1,0 +1,51 @@
+"""Bayesian regression on continuous expression, with no need to binarise first."""
+
+from dataclasses import dataclass
+
+import grnopt
+
+
+@dataclass(frozen=True)
+class Gaussian(grnopt.Scorer):
+    """Log posterior of a sparse, noisy relaxation model of continuous expression.
+
+    Each gene x relaxes towards a level that its regulators set, and is measured with error:
+
+        dx = rate (b + sum_j f_j(a_j) + stimulus - x) dt + noise,    y = x + error
+
+    where a_j is regulator j's recent level and f_j a smooth curve. A Kalman filter integrates x
+    out, and the coefficients and the noise scale have conjugate priors. Persistence belongs to
+    every gene and is no edge: a self-edge is an effect beyond first-order decay.
+
+    Args:
+        trust: the most measurements that a gene's data can be worth. With n of them the
+            likelihood is raised to the power trust / (trust + n), which keeps the model's own
+            misfit from passing for edges (Miller and Dunson 2019, coarsened posteriors).
+        in_degree: the number of regulators that a gene is expected to have.
+        find_stimulus: whether to look for a stimulus window when the data name none.
+    """
+
+    trust: float = 400.0
+    in_degree: float = 2.0
+    find_stimulus: bool = True
+
+    name = "gaussian"
+    ignores_signs = True
+    log_probability = True
+
+    def __post_init__(self) -> None:
+        grnopt.check_positive(self.trust, "trust")
+        grnopt.check_positive(self.in_degree, "in_degree")
+        grnopt.check_choice(self.find_stimulus, "find_stimulus", True, False)
+
+    def objective(self, problem: grnopt.Problem) -> grnopt.GeneObjective:
+        from .calibration import calibrate
+        from .objective import GaussianObjective
+
+        calibration = calibrate(problem, self.trust, self.in_degree, self.find_stimulus)
+        return GaussianObjective(problem, calibration)
+
+
+@grnopt.hookimpl
+def register_scorers(register: grnopt.Register) -> None:
+    register(Gaussian)

@@ -1,0 +1,81 @@
+"""Turns one gene's state-space model into a regression with independent errors of one size.
+
+The gene's mean is linear in its inputs, so the Kalman filter that gives the innovations of its
+measurements can be run on each input too (de Jong 1991, the augmented filter).
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from grnopt import Floats, Ints, kernel
+
+from .timeline import Timeline
+
+
+@dataclass(frozen=True, eq=False)
+class Filter:
+    """The filter of one gene. It starts afresh at the first measurement of each series.
+
+    Attributes:
+        innovations: the standardised errors of prediction with no input; 0 where there is none.
+        weights: (3, points), the recursion that `whiten` applies.
+        log_det: the summed log variances of the innovations.
+        count: the number of innovations.
+    """
+
+    innovations: Floats
+    weights: Floats
+    log_det: float
+    count: int
+
+    @classmethod
+    def of(cls, response: Floats, timeline: Timeline, rate: float, error: float) -> Filter:
+        """`error` is the variance of a measurement, and 1 - error that of one step's noise."""
+        # The copy is writable, which an array shared with a worker process is not.
+        return cls(*_filter(response.copy(), timeline.steps, timeline.bounds, rate, error))
+
+    def whiten(self, inputs: Floats, scale: float) -> Floats:
+        """In place, turn rows of levels that the gene relaxes towards into their parts in the
+        innovations, times `scale`."""
+        _whiten(inputs, self.weights, scale)
+        return inputs
+
+
+@kernel
+def _filter(
+    response: Floats, steps: Floats, bounds: Ints, rate: float, error: float
+) -> tuple[Floats, Floats, float, int]:
+    innovations, weights = np.zeros(len(steps)), np.zeros((3, len(steps)))
+    stationary = (1 - error) / (1 - np.exp(-2 * rate))
+    log_det, count, step, kept = 0.0, 0, 0.0, 1.0
+    for s in range(len(bounds) - 1):
+        started, mean, variance, gain = False, 0.0, 0.0, 0.0
+        for t in range(bounds[s], bounds[s + 1]):
+            if not started:
+                started, mean, variance = not np.isnan(response[t]), response[t], error
+                gain = 1.0
+                continue
+            if steps[t] != step:
+                step, kept = steps[t], np.exp(-rate * steps[t])
+            weights[0, t], weights[1, t] = kept * (1 - gain), 1 - kept
+            mean, variance = kept * mean, stationary + kept * kept * (variance - stationary)
+            gain = 0.0
+            if not np.isnan(response[t]):
+                total = variance + error
+                gain, weights[2, t] = variance / total, 1 / np.sqrt(total)
+                innovations[t] = (response[t] - mean) * weights[2, t]
+                mean, variance = mean + gain * (response[t] - mean), gain * error
+                log_det, count = log_det + np.log(total), count + 1
+    return innovations, weights, log_det, count
+
+
+@kernel
+def _whiten(inputs: Floats, weights: Floats, scale: float) -> None:
+    for row in inputs:
+        effect = 0.0
+        for t in range(len(row)):
+            effect = weights[0, t] * effect + weights[1, t] * row[t]
+            row[t] = effect * weights[2, t] * scale

@@ -1,0 +1,106 @@
+"""The calibrated score as the search sees it, and the signs and rules of the result."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import grnopt
+from grnopt import Floats, Ints, kernel
+
+from .calibration import Calibration
+from .regression import Regression
+
+
+class _Gene(NamedTuple):
+    """One target's regression on all its candidates, and their prior."""
+
+    target: int
+    regression: Regression
+    positions: Ints
+    log_odds: Floats
+
+
+class GaussianObjective(grnopt.GeneObjective):
+    """A regulator set's log evidence plus its edges' prior log odds."""
+
+    def __init__(self, problem: grnopt.Problem, calibration: Calibration) -> None:
+        super().__init__(problem)
+        self.calibration = calibration
+        self.cost = 2e-6 * len(problem.genes)
+        dynamics = calibration.dynamics
+        self.estimates = {"delay": dynamics.delay * dynamics.timeline.unit}
+        if problem.data.stimulus is None:
+            self.estimates = {**self.estimates, "stimulus": calibration.window}
+        # A thread searches one gene at a time, so that gene is all that it needs to keep.
+        self._latest: dict[int, _Gene] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_latest": {}}
+
+    def _gene(self, target: int) -> _Gene:
+        gene = self._latest.get(threading.get_ident())
+        if gene is None or gene.target != target:
+            regulators = self.problem.candidates(target).regulators
+            positions = np.full(len(self.problem.genes), -1, np.int32)
+            positions[regulators] = np.arange(len(regulators))
+            regression = self.calibration.regression(target, regulators)
+            gene = _Gene(target, regression, positions, self.calibration.sparsity.log_odds(target))
+            self._latest[threading.get_ident()] = gene
+        return gene
+
+    def score_gene(self, target: int, sets: grnopt.Sets) -> Floats:
+        gene = self._gene(target)
+        positions, prior = _locate(sets.regulators, gene.positions, gene.log_odds)
+        return gene.regression.evidence(positions) + prior
+
+    def rules(self, wirings: Sequence[grnopt.Wiring]) -> list[grnopt.Rule]:
+        """The model's rules on the discretised data, held to the regression's signs."""
+        problem = self._stepwise()
+        wirings = [self._signed(wiring) for wiring in wirings]
+        rules = [problem.fit(wiring) for wiring in wirings]
+        self.noise = problem.error_rate(wirings, rules)
+        return rules
+
+    def _signed(self, wiring: grnopt.Wiring) -> grnopt.Wiring:
+        if not wiring.regulators:
+            return wiring
+        regression = self.calibration.regression(wiring.target, np.array(wiring.regulators))
+        slopes = np.sign(regression.fit()[0][:, 0]).astype(int).tolist()
+        signs = (known or slope for known, slope in zip(wiring.signs, slopes, strict=True))
+        return wiring._replace(signs=tuple(signs))
+
+    def _stepwise(self) -> grnopt.Problem:
+        """The problem that rules are fitted to. Unless most measurements are one step of the
+        data's grid apart, a Boolean step is about the median interval between them."""
+        problem, timeline = self.problem, self.calibration.dynamics.timeline
+        data = problem.data
+        if data.on_grid and timeline.unit < 1.5 * data.step:
+            return problem
+        even = replace(
+            data,
+            values=timeline.values(data),
+            times=np.arange(len(timeline.rows), dtype=float),
+            bounds=np.searchsorted(timeline.series, np.arange(len(data.names) + 1)),
+            step=1.0,
+        )
+        stepwise = grnopt.Problem(even, problem.model, problem.discretizer, problem.prior)
+        stepwise.variants = problem.variants  # these follow the user's order of genes
+        return stepwise
+
+
+@kernel
+def _locate(regulators: Ints, positions: Ints, log_odds: Floats) -> tuple[Ints, Floats]:
+    """Rows of genes as positions among the candidates, and each row's log prior, which is -inf
+    if the prior rules out one of its edges."""
+    located, prior = regulators.copy(), np.zeros(len(regulators))
+    for row in range(len(regulators)):
+        for i in range(regulators.shape[1]):
+            if regulators[row, i] >= 0:
+                position = located[row, i] = positions[regulators[row, i]]
+                prior[row] += log_odds[position] if position >= 0 else -np.inf
+    return located, prior

@@ -1,0 +1,61 @@
+"""Finding when a stimulus acted, from the data."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import combinations, product
+
+import numpy as np
+
+from grnopt import Clock, Ints
+
+from .dynamics import Dynamics, Kinetics
+
+_COARSE = 7  # times that the first windows start and stop at
+_FINE = 65
+_MARGIN = 5.0  # the log odds against there being a stimulus that nobody mentioned
+
+Window = tuple[float, float]
+
+
+def find_window(
+    dynamics: Dynamics, genes: Sequence[tuple[int, Kinetics, Ints]], clock: Clock
+) -> Window | None:
+    """The most probable window, in time since each series began, given these (target, kinetics,
+    regulators). None if the data are likelier without one."""
+    timeline = dynamics.timeline
+    times = np.unique(timeline.elapsed[timeline.rows >= 0])
+    # The same moment in two series can differ in its last bits.
+    times = times[np.diff(times, prepend=-np.inf) > 1e-6 * timeline.unit]
+    times = times[_evenly(len(times), _FINE)]
+    evidence: dict[tuple[int, int], float] = {}
+
+    def best_of(windows: Sequence[tuple[int, int]]) -> tuple[int, int]:
+        new = [window for window in windows if window not in evidence]
+        pulses = [timeline.pulse(timeline.elapsed, times[a], times[b]) for a, b in new]
+        totals = np.zeros(len(new))
+        for gene in genes if new else ():
+            if clock.expired(0.5):
+                break
+            totals += [fit.full_evidence() for fit in dynamics.regressions(*gene, pulses)]
+        evidence.update(zip(new, totals.tolist(), strict=True))
+        return max(windows, key=evidence.__getitem__)
+
+    coarse = list(combinations(_evenly(len(times), _COARSE), 2))
+    if not coarse:
+        return None
+    best, stride = best_of(coarse), max(len(times) // (2 * _COARSE), 1)
+    while stride:
+        around = product(*((end, end - stride, end + stride) for end in best))
+        better = best_of([(a, b) for a, b in around if 0 <= a < b < len(times)])
+        best, stride = better, stride // 2 if better == best else stride
+    none = best_of([(0, 0)])
+    n_windows = len(times) * (len(times) - 1) / 2
+    if clock.expired(0.5) or evidence[best] - evidence[none] < np.log(n_windows) + _MARGIN:
+        return None
+    return float(times[best[0]]), float(times[best[1]])
+
+
+def _evenly(n: int, most: int) -> list[int]:
+    """Up to `most` indices, spread from 0 to n - 1."""
+    return list(dict.fromkeys(np.linspace(0, n - 1, most).round().astype(int).tolist()))
