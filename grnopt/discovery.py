@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import multiprocessing
 import re
 import sys
 import threading
@@ -74,12 +75,14 @@ class Installed:
                     raise
             for distribution in sorted(self.faults.keys() - self._warned):
                 self._warned.add(distribution)
-                warnings.warn(self.report(distribution), GrnoptWarning, stacklevel=2)
+                if multiprocessing.parent_process() is None:  # or every worker would say it again
+                    warnings.warn(
+                        f"Skipped a broken plugin of {distribution}; mend or uninstall it. "
+                        + " ".join(self.faults[distribution]),
+                        GrnoptWarning,
+                        stacklevel=2,
+                    )
         return self._entries
-
-    def report(self, distribution: str) -> str:
-        faults = " ".join(self.faults[distribution])
-        return f"Skipped a broken plugin of {distribution}; mend or uninstall it. {faults}"
 
     def _load(self, point: EntryPoint) -> None:
         distribution = point.dist.name if point.dist else point.module

@@ -107,15 +107,17 @@ def check_searcher(searcher: str | Searcher | type[Searcher], *, seconds: float 
     """
     searcher = get_searcher(searcher)
     check_basics(searcher)
-    cases, copy = _cases(), shipped(searcher)
+    cases = _cases()
     seeds_differ, improved = [], []
     for case in cases:
         with checking(searcher, case.label):
             if _refuses(searcher, case):
                 continue
-            first, other, again = (case.run(searcher, seed, seconds) for seed in (0, 1, 0))
+            first, other = (case.run(searcher, seed, seconds) for seed in (0, 1))
+            # Copied only now, so that the copy has whatever state those searches left.
+            again = case.run(shipped(searcher), 0, seconds)
             require(
-                first.asked == again.asked == case.run(copy, 0, seconds).asked,
+                first.asked == again.asked,
                 "searches otherwise with the same seed. Draw only from task.rng, and keep no "
                 "state from one search to the next",
             )
@@ -132,7 +134,7 @@ def check_searcher(searcher: str | Searcher | type[Searcher], *, seconds: float 
     with checking(searcher):
         require(improved, "refuses every space, even one of two candidates")
         require(any(improved), "never finds a candidate better than the empty one")
-        if getattr(searcher, "deterministic", False):
+        if searcher.deterministic:
             require(
                 not any(seeds_differ), "sets deterministic, but its search varies with the seed"
             )

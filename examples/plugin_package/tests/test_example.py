@@ -18,7 +18,7 @@ def test_searcher():
 
 
 def test_best_fit_counts_errors():
-    # Off is followed by on, off, on; on is followed by off, off, on.
+    # Off is followed by on, off, on; on is followed by off, on, off.
     frame = pd.DataFrame({"time": range(7), "A": [0, 1, 0, 0, 1, 1, 0]})
     network = grnopt.Network({"A": grnopt.Rule(["A"], [1, 0])})
     data = grnopt.TimeSeries.from_frame(frame)
