@@ -78,11 +78,11 @@ def attractors(
     network: Network, clamps: AnyClamps, n_samples: int | None, seed: int
 ) -> list[Attractor]:
     genes, held = network.genes, held_genes(_single(clamps), network.genes)
-    rng = np.random.default_rng(check_count(seed, "seed", 0))
+    check_count(seed, "seed", 0)
     dynamics = network.dynamics.holding(held)
     base = np.zeros(len(genes), np.uint8)
     base[list(held)] = list(held.values())
-    free = np.setdiff1d(np.arange(len(genes)), list(held))
+    free = np.array([gene for gene in range(len(genes)) if gene not in held], int)
     exact = n_samples is None and len(free) <= MAX_EXACT_GENES
     if exact:
         cycles = from_all_states(dynamics, base, free)
@@ -95,6 +95,7 @@ def attractors(
         n_samples = DEFAULT_SAMPLES if n_samples is None else check_count(n_samples, "n_samples")
         if n_samples > (most := min(MAX_CYCLES, MAX_GRID_VALUES // len(genes))):
             raise GrnoptError(f"n_samples can be at most {most:,} for this network.")
+        rng = np.random.default_rng(seed)
         starts = rng.integers(2, size=(n_samples, len(genes)), dtype=np.uint8)
         starts[:, list(held)] = base[list(held)]
         cycles = from_starts(dynamics, starts, rng)

@@ -23,8 +23,12 @@ class Cycles(NamedTuple):
     basins: Ints
 
 
-def _bits(codes: Ints, width: int) -> Ints:
-    return codes[:, None] >> np.arange(width) & 1
+def _subset_sums(weights: Ints) -> Ints:
+    """For each row and each code, the sum of the columns whose bits the code has."""
+    sums = np.zeros((len(weights), 1 << weights.shape[1]), np.int64)
+    for bit, column in enumerate(weights.T):
+        np.add(sums[:, : 1 << bit], column[:, None], out=sums[:, 1 << bit : 2 << bit])
+    return sums
 
 
 def from_all_states(dynamics: Dynamics, base: Bits, free: Ints) -> Cycles | None:
@@ -36,23 +40,22 @@ def from_all_states(dynamics: Dynamics, base: Bits, free: Ints) -> Cycles | None
     # they regulate, so they go to the genes with the fewest targets.
     free = free[np.argsort(-np.bincount(regulators, minlength=len(base))[free], kind="stable")]
     rows[free] = np.arange(n_free)
-    own = rows[dynamics.targets] >= 0
-    weights[rows[dynamics.targets[own]], regulators[own]] = dynamics.weights[own]
+    readers = rows[dynamics.targets]
+    own = readers >= 0
+    weights[readers[own], regulators[own]] = dynamics.weights[own]
     # A pattern is a sum over regulators, so it splits into one term for each half of the code.
     half, reads = min(n_free, 12), weights[:, free]
-    low = reads[:, :half] @ _bits(np.arange(1 << half), half).T
-    high = reads[:, half:] @ _bits(np.arange(1 << n_free - half), n_free - half).T
+    low, high = _subset_sums(reads[:, :half]), _subset_sums(reads[:, half:])
     high += (weights @ base + dynamics.offsets[free].astype(int))[:, None]
     successors = np.empty(1 << n_free, np.uint32)
-    _successors(low.astype(np.uint32), high, reads, dynamics.tables, successors)
+    _successors(low.astype(np.uint32), high, reads[:, half:].copy(), dynamics.tables, successors)
     found = np.zeros((min(len(successors), MAX_CYCLES), 3), np.int64)
     n_cycles = _label(successors, np.zeros(len(successors), np.int32), found)
     if n_cycles < 0:
         return None
     codes, lengths, basins = found[:n_cycles].T
     states = np.tile(base, (n_cycles, 1))
-    for bit, gene in enumerate(free):
-        states[:, gene] = codes >> bit & 1
+    states[:, free] = codes[:, None] >> np.arange(n_free) & 1
     return Cycles(states, lengths, basins)
 
 
@@ -60,9 +63,6 @@ def from_all_states(dynamics: Dynamics, base: Bits, free: Ints) -> Cycles | None
 def _successors(low: Ints, high: Ints, reads: Ints, tables: Bits, successors: Ints) -> None:
     """Each block of codes copies the one that lacks its top bit, and redoes that bit's targets."""
     size, top = low.shape[1], -1
-    first_high = len(low)
-    while 1 << first_high > size:
-        first_high -= 1
     for block in range(high.shape[1]):
         if block == 1 << (top + 1):
             top += 1
@@ -75,7 +75,7 @@ def _successors(low: Ints, high: Ints, reads: Ints, tables: Bits, successors: In
             for i in range(size):
                 out[i] = 0
         for gene in range(len(low)):
-            if block == 0 or reads[gene, first_high + top]:
+            if block == 0 or reads[gene, top]:
                 table, patterns = tables[high[gene, block] :], low[gene]
                 for i in range(size):
                     out[i] = out[i] & ~(1 << gene) | np.int64(table[patterns[i]]) << gene
@@ -184,7 +184,7 @@ def _follow(
             if 2 * n_seen > len(slots):
                 slots = np.zeros(4 * len(slots), np.int32)
                 for seen in range(n_seen):
-                    slots[_slot(slots, keys, keys[seen])] = seen + 1
+                    slots[_slot(slots, keys, int(keys[seen]))] = seen + 1
             for gene in range(n_genes):
                 following[gene] = tables[np.uint64(patterns[gene])]
         met = slots[slot] - 1

@@ -40,7 +40,8 @@ class Dynamics(NamedTuple):
     @property
     def weights(self) -> Ints:
         """What each entry of `regulators` adds to its target's pattern when it is on."""
-        return 1 << np.arange(len(self.regulators)) - self.starts.astype(int)[self.targets]
+        bits = np.arange(len(self.regulators)) - self.starts.astype(int)[self.targets]
+        return np.asarray(1 << bits)
 
     def holding(self, held: Mapping[int, int]) -> Dynamics:
         """The same, with the genes at these indices following constant rules."""

@@ -34,6 +34,8 @@ def write_file(path: FilePath, content: str | bytes) -> None:
 
 
 def _replace(target: Path, raw: bytes) -> None:
+    if target.exists():
+        target.open("ab").close()  # a rename would pass over write protection
     # Not tempfile, whose files only their owner may read.
     draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
     try:

@@ -7,7 +7,7 @@ from .errors import GrnoptError, check_choice, check_count, check_noise, check_p
 from .network import Network
 from .plugin import Model
 from .registry import get_model
-from .rule import MAX_REGULATORS, Rule
+from .rule import MAX_REGULATORS, Rule, check_in_degrees
 
 MAX_GENES = 100_000
 MAX_MEAN_IN_DEGREE = 10
@@ -42,6 +42,7 @@ def random_network(
     if (shortfall := mean - (n_genes - 1)) > 0:
         for gene in np.flatnonzero(rng.random(n_genes) < shortfall):
             inputs[gene] = np.append(inputs[gene], gene)
+    check_in_degrees(map(len, inputs))
     return Network(
         {
             f"G{gene + 1}": Rule(
@@ -55,7 +56,7 @@ def random_network(
 
 def _erdos_renyi(n: int, mean: float, rng: np.random.Generator) -> list[Ints]:
     degrees = rng.binomial(n - 1, min(mean / max(n - 1, 1), 1), n).clip(max=MAX_REGULATORS)
-    picks = (rng.choice(n - 1, degree, replace=False) for degree in degrees)
+    picks = (rng.choice(n - 1, size, replace=False) for size in map(int, degrees))
     return [others + (others >= gene) for gene, others in enumerate(picks)]
 
 

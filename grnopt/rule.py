@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -13,6 +13,7 @@ from .errors import GrnoptError
 from .expression import as_integer, columns, expression
 
 MAX_REGULATORS = 20
+MAX_PATTERNS = 1 << 30  # in all the tables of a network, at a byte each
 
 
 class Rule:
@@ -99,6 +100,15 @@ class Rule:
     @property
     def _edges(self) -> frozenset[tuple[str, int]]:
         return frozenset(zip(self.regulators, self.signs, strict=True))
+
+
+def check_in_degrees(in_degrees: Iterable[int]) -> None:
+    """Refuse, before any is built, truth tables that together would fill the memory."""
+    if sum(1 << min(size, MAX_REGULATORS) for size in in_degrees) > MAX_PATTERNS:
+        raise GrnoptError(
+            f"The truth tables would have more than {MAX_PATTERNS:,} rows in all. Give the genes "
+            "fewer regulators."
+        )
 
 
 def text_of(bits: Bits | Bools) -> str:

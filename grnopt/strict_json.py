@@ -24,7 +24,7 @@ class Unsaved:
 def type_name(value: object) -> str:
     """The full name of a function or class, or else of the value's class."""
     named = value if hasattr(value, "__qualname__") else type(value)
-    return f"{named.__module__}.{named.__qualname__}"  # type: ignore[attr-defined]
+    return f"{named.__module__}.{named.__qualname__}"
 
 
 def to_json(value: Any) -> Any:

@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from ..errors import GrnoptError, GrnoptWarning
 from ..expression import expression
 from ..network import Network
-from ..rule import Rule
+from ..rule import Rule, check_in_degrees
 from .logic import NAME, evaluate, is_name, names_in, tokens_of
 from .names import stand_ins
 from .rules import idle_edges, idle_signs, input_rule, patterns_of, renamed, rule_from
@@ -41,21 +41,25 @@ def render(network: Network) -> str:
 
 
 def parse(text: str) -> dict[str, Rule]:
-    written: dict[str, tuple[int, str]] = {}
+    written: dict[str, tuple[int, list[str]]] = {}
     for number, target, formula in _lines(text):
         if target in written:
             raise GrnoptError(
                 f"Lines {written[target][0]} and {number} both give a rule for {target}. Keep one: "
                 "probabilistic networks cannot be read."
             )
-        written[target] = number, formula
+        written[target] = number, tokens_of(formula)
     idle = {target: idle_signs(words, written) for target, words in _IDLE_EDGES.findall(text)}
+    regulators = {
+        target: list(dict.fromkeys([*names_in(tokens), *idle.get(target, ())]))
+        for target, (_, tokens) in written.items()
+    }
+    check_in_degrees(map(len, regulators.values()))
     rules = {}
-    for target, (number, formula) in written.items():
+    for target, (number, tokens) in written.items():
         try:
-            tokens, signs = tokens_of(formula), idle.get(target, {})
-            regulators = list(dict.fromkeys([*names_in(tokens), *signs]))
-            rules[target] = rule_from(regulators, evaluate(tokens, patterns_of(regulators)), signs)
+            bits = evaluate(tokens, patterns_of(regulators[target]))
+            rules[target] = rule_from(regulators[target], bits, idle.get(target, {}))
         except GrnoptError as error:
             raise GrnoptError(f"Line {number}, the rule for {target}: {error}") from None
     try:
@@ -69,7 +73,8 @@ def _lines(text: str) -> Iterator[tuple[int, str, str]]:
     """The line number, target and formula of each rule."""
     has_probabilities = False
     for number, raw in enumerate(text.split("\n"), 1):
-        line = raw.partition("#")[0].strip().rstrip(",; \t")
+        # Quotes mean nothing in a rule; R and spreadsheets put them around cells.
+        line = raw.partition("#")[0].replace('"', " ").strip().rstrip(",; \t")
         if header := _HEADER.fullmatch(line):
             has_probabilities = bool(header[2])
         elif line:

@@ -9,7 +9,7 @@ from functools import reduce
 from operator import and_
 
 from ..errors import GrnoptError
-from ..rule import Rule
+from ..rule import Rule, check_in_degrees
 from .rules import patterns_of, renamed, rule_from
 
 _LABEL = re.compile(r"^[ \t]*#[ \t]*(\d+)[ \t]*=[ \t]*(\S.*)", re.MULTILINE)
@@ -23,8 +23,9 @@ def parse(text: str) -> dict[str, Rule]:
     n_nodes, node = 0, ""
     patterns: dict[str, dict[str, int]] = {}
     outputs: dict[str, list[int]] = {}  # the patterns that rows turn off, and on
-    for number, raw in enumerate(text.split("\n"), 1):
-        line = " ".join(raw.partition("#")[0].lower().split())
+    lines = [" ".join(raw.partition("#")[0].lower().split()) for raw in text.split("\n")]
+    check_in_degrees(int(start[2]) for start in map(_NODE.fullmatch, lines) if start)
+    for number, line in enumerate(lines, 1):
         try:
             if count := _COUNT.fullmatch(line):
                 n_nodes = int(count[1])

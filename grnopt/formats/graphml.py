@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import io
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, unquote
 
 from ..errors import GrnoptError
@@ -47,7 +47,7 @@ def parse(text: str) -> dict[str, Rule]:
 
     body, rules = checked(text), {}
     try:
-        graph = nx.parse_graphml(body)
+        graph: Any = nx.parse_graphml(body)
         for gene, table in graph.nodes(data="table"):
             edges = sorted(
                 (data["bit"], r, data["sign"]) for r, _, data in graph.in_edges(gene, True)

@@ -23,6 +23,7 @@ _COUNTING: dict[str, Callable[[int, int], bool]] = {
     "sumis": operator.eq,
 }
 _FUNCTIONS = {"all", "any", *_COUNTING}
+_TEMPORAL = {"[", "timeis", "timegt", "timelt"}
 _MOST_OPERANDS = 200
 
 
@@ -30,8 +31,6 @@ def tokens_of(text: str) -> list[str]:
     """The rule's words and symbols, with each keyword in one spelling."""
     tokens: list[str] = _TOKEN.findall(text)
     words = {token: token.lower() if is_keyword(token) else token for token in set(tokens)}
-    if words.keys() & {"["} or set(words.values()) & {"timeis", "timegt", "timelt"}:
-        raise GrnoptError("it has a time delay, and only rules on the last state can be read.")
     spelt = {token: _SPELLINGS.get(word, word) for token, word in words.items()}
     return [spelt[token] for token in tokens]
 
@@ -61,6 +60,8 @@ class _Bracket:
 
 def evaluate(tokens: Sequence[str], patterns: Mapping[str, int]) -> int:
     """The patterns in which the rule is on, given those of each name."""
+    if not _TEMPORAL.isdisjoint(tokens):
+        raise GrnoptError("it has a time delay, and only rules on the last state can be read.")
     values = {**patterns, **_CONSTANTS}
     top, outer = _Bracket(), list[_Bracket]()
     wants_value, function, bound = True, "", None

@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote
 
 from ..errors import GrnoptError
 from ..network import Network
-from ..rule import Rule
+from ..rule import Rule, check_in_degrees
 from .markup import checked
 from .mathml import evaluate, level, mathml
 from .names import is_keyword, stand_ins
@@ -111,6 +111,7 @@ def parse(text: str) -> dict[str, Rule]:
     if not qual or not qual.getNumQualitativeSpecies():
         raise GrnoptError("This is not SBML-qual: it lists no qualitative species.")
     names = _names(list(qual.getListOfQualitativeSpecies()))
+    check_in_degrees(transition.getNumInputs() for transition in qual.getListOfTransitions())
     rules: dict[str, Rule | None] = {}
     for transition in qual.getListOfTransitions():
         for output in transition.getListOfOutputs():

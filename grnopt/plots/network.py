@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -82,8 +83,14 @@ def plot_network(
         for s, text in scale
     ]
     if handles:
-        where = {"loc": "upper center", "bbox_to_anchor": (0.5, 0.02)}
-        ax.legend(handles=handles, ncols=3, frameon=False, fontsize=9, **where)
+        ax.legend(
+            handles=handles,
+            ncols=3,
+            frameon=False,
+            fontsize=9,
+            loc="upper center",
+            bbox_to_anchor=(0.5, 0.02),
+        )
     return ax
 
 
@@ -109,11 +116,11 @@ def _confidence(edges: pd.DataFrame) -> tuple[str, Floats, list[tuple[float, str
 
 
 def _alpha(strength: float) -> float:
-    return 0.15 + 0.85 * strength**1.5
+    return 0.15 + 0.85 * math.pow(strength, 1.5)
 
 
 def _width(strength: float) -> float:
-    return 0.25 + 0.75 * strength**1.5
+    return 0.25 + 0.75 * math.pow(strength, 1.5)
 
 
 def _paths(places: Floats, pairs: Ints, radius: float) -> Floats:
@@ -121,7 +128,7 @@ def _paths(places: Floats, pairs: Ints, radius: float) -> Floats:
     curves = np.array([_curves(places, pairs, radius, angle) for angle in _BENDS])
     distances, nearest = KDTree(places).query(curves)
     foreign = (nearest != pairs[:, :1]) & (nearest != pairs[:, 1:])
-    overlap = (foreign * (1.3 * radius - distances).clip(0)).sum(axis=2)
+    overlap = (foreign * np.maximum(1.3 * radius - distances, 0)).sum(axis=2)
     return np.asarray(curves[overlap.argmin(axis=0), np.arange(len(pairs))])
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -46,7 +47,7 @@ def tidy(ax: Axes, *, grid: bool = True) -> None:
         ax.grid(color=FAINT, linewidth=0.6)
 
 
-def name_ticks(axis: Axis, names: Iterable[object], most: int = 120, **text: object) -> None:
+def name_ticks(axis: Axis, names: Iterable[object], most: int = 120, **text: Any) -> None:
     """Label positions 0, 1, ... with the names; of more than `most`, only every so many."""
     labels: Sequence[object] = list(names)
     ticks = range(0, len(labels), -(-len(labels) // most))

@@ -62,6 +62,7 @@ def test_random_formulas_agree_with_numpy(read):
         ("# Fauré et al.\n\n" + CLEAN.replace("\n", "  # why\n\n"), "cp1252"),
         (CLEAN.upper().replace(", ", ";"), "ascii"),
         (CLEAN.replace(", ", "\t"), "ascii"),
+        ('"' + CLEAN.replace(", ", '","').replace("\n", '"\n"'), "ascii"),
         (CLEAN.partition("\n")[2].rstrip(), "ascii"),
         (CLEAN.replace("\n", ", 1\n").replace("1", "probabilities", 1), "ascii"),
     ],
@@ -105,6 +106,12 @@ def test_an_input_that_looks_like_a_slip_of_case_is_pointed_out(read):
 def test_bad_files_are_refused_with_the_cause(read, text, message):
     with pytest.raises(GrnoptError, match=rf"model\.bnet: .*{message}"):
         read(text)
+
+
+def test_tables_that_would_fill_the_memory_are_refused(read):
+    wide = " | ".join(f"G{i}" for i in range(20))
+    with pytest.raises(GrnoptError, match="rows in all"):
+        read("\n".join(f"G{i}, {wide}" for i in range(2_000)))
 
 
 def test_rules_at_the_limits_are_read(read):
