@@ -19,17 +19,25 @@ Keys = NDArray[np.uint64]
 
 @kernel
 def extend(
-    bases: Ints, table: Ints, room: Ints, first: int, end: int, ascending: bool
+    bases: Ints, table: Ints, room: Ints, first: int, end: int, ascending: bool, itself: bool
 ) -> tuple[Ints, Ints]:
-    """Each base with each choice in [first, end) that it can take, and (base, choice) of each."""
+    """Each base with each choice in [first, end) that it can take, and (base, choice) of each.
+
+    With `itself`, each base also comes first as it is, under the choice first - 1.
+    """
     width = bases.shape[1]
-    rows = np.empty((len(bases) * (end - first), width + 1), np.int32)
+    rows = np.empty((len(bases) * (end - first + 1), width + 1), np.int32)
     origins = np.empty((len(rows), 2), np.int32)
     n = 0
     for base in range(len(bases)):
         size = 0
         while size < width and bases[base, size] >= 0:
             size += 1
+        if itself:
+            for i in range(width + 1):
+                rows[n, i] = bases[base, i] if i < size else -1
+            origins[n, 0], origins[n, 1] = base, first - 1
+            n += 1
         part, full = -1, False
         start = max(first, bases[base, size - 1] + 1) if ascending and size else first
         for choice in range(start, end):

@@ -68,11 +68,8 @@ def polish(task: Task) -> Leaders:
         for block in space.blocks:
             best = task.best_choices
             smaller = [tuple(c for c in best if c != gone) for gone in best if gone in block]
-            bases = [best, *smaller] if len(best) < space.depth else smaller
-            rows = space.rows(bases)
-            scores, moves = task.evaluate_choices(rows), task.additions(rows, block)
+            moves = task.additions(space.rows([best, *smaller]), block, itself=True)
             settled &= task.best_choices == best
             if settled and block.stop == space.n_choices:
-                leaders = dict(zip(bases, scores.tolist(), strict=True))
-                leaders |= _best(moves.choices, moves.scores, _WIDEST)
+                leaders = _best(moves.choices, moves.scores, _WIDEST)
     return leaders | {task.best_choices: task.best_score}

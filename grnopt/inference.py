@@ -135,7 +135,7 @@ def _assemble(data: TimeSeries, found: Found, settings: dict[str, Any], began: f
         stopped_by=found.stopped_by,
         approximate=objective.approximate,
         thresholds=thresholds,
-        notes=_notes(found),
+        notes=objective.notes + _notes(found),
         seconds=problem.clock.elapsed,
     )
 

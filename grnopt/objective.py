@@ -34,6 +34,8 @@ class Objective(ABC):
     cost: float = 1e-4
     #: What else the objective estimated from the data, for the result's settings.
     estimates: Mapping[str, object] = MappingProxyType({})
+    #: What the user should be warned of, and find in the result.
+    notes: tuple[str, ...] = ()
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem

@@ -6,6 +6,7 @@ from __future__ import annotations
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from .wiring import Wiring
@@ -34,6 +35,7 @@ class Plugin:
             cls.name = cls.__name__.lower()
 
     @classmethod
+    @cache
     def parameters(cls) -> dict[str, inspect.Parameter]:
         """The options that the plugin takes."""
         return {
@@ -111,6 +113,8 @@ class Searcher(Plugin, ABC):
     """Which topologies do we try?"""
 
     kind = "searcher"
+    #: The search draws no random numbers, so the seed does not matter.
+    deterministic: ClassVar[bool] = False
 
     def check(self, space: Space, budget: int | None) -> None:
         """Optional: raise PairingError, before any search starts, if the space is out of reach."""

@@ -205,11 +205,17 @@ class Space:
         width = max(map(len, lists), default=0)
         return np.array([row + [-1] * (width - len(row)) for row in lists], np.int32, ndmin=2)
 
-    def extend(self, bases: Ints, among: range | None = None, later: bool = False) -> Extensions:
-        """Each base with each further choice that fits; with `later`, only those after its last."""
+    def extend(
+        self, bases: Ints, among: range | None = None, later: bool = False, itself: bool = False
+    ) -> Extensions:
+        """Each base with each further choice that fits, `among` these if given.
+
+        With `later`, only the choices after a base's last. With `itself`, also each base as it
+        is, for which `added` is the number just before the range.
+        """
         among = range(self.n_choices) if among is None else among
         rows, origins = kernels.extend(
-            bases, self._table, self._room, among.start, among.stop, later
+            bases, self._table, self._room, among.start, among.stop, later, itself
         )
         return Extensions(rows, origins[:, 0], origins[:, 1])
 

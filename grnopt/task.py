@@ -178,9 +178,11 @@ class Task:
             cache.update(zip(new, self._spend(rows).tolist(), strict=True))
         return np.array([cache[key] for key in keys])
 
-    def additions(self, bases: Ints, among: range | None = None, later: bool = False) -> Moves:
-        """Score every way to add one choice to each of the rows of choices: the fast path."""
-        moves = self.space.extend(bases, among, later)
+    def additions(
+        self, bases: Ints, among: range | None = None, later: bool = False, itself: bool = False
+    ) -> Moves:
+        """Score `space.extend`: every way to add one choice to each row. This is the fast path."""
+        moves = self.space.extend(bases, among, later, itself)
         if not len(moves.choices):
             return Moves(*moves, np.empty(0))
         if self.splits and self.space.size > _SMALL:

@@ -25,6 +25,7 @@ class SFFS(grnopt.Searcher):
     pairs: bool = False
 
     name = "sffs"
+    deterministic = True
 
     def search(self, task: grnopt.Task) -> None:
         space = task.space

@@ -2,141 +2,102 @@
 
 A pilot search shortlists each gene's regulator sets. The shortlists give the hyperprior, and the
 rules through which hidden values are smoothed; the smoothed values give better shortlists; and so
-on. Nothing here is random, so the objective is a fixed function of the data and the prior.
+on. The seed plays no part, so the objective is a fixed function of the data and the prior.
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 import grnopt
 from grnopt import Floats, Ints
 
+from .annealing import anneal, needs_annealing
 from .counted import Counted
-from .hyperprior import Hyperprior, Shortlist
+from .hyperprior import Edges, Hyperprior
+from .pilot import Choices, Pilot, fly, guesses
 from .posterior import Posterior
-from .smoother import Guess, Smoother
+from .smoother import Smoother
 from .soft import Soft
 
-_RATES = np.array([0.001, 0.008, 0.025, 0.05, 0.09, 0.15, 0.24, 0.36, 0.5])
-_ROUNDS = 5
-_GUESSES = 4
-_KEPT = 12
-
-
-class _Pilot(NamedTuple):
-    choices: list[tuple[int, ...]]
-    shortlist: Shortlist
+_RATES = np.array([0.002, 0.02, 0.05, 0.1, 0.18, 0.32, 0.5])
+_ROUNDS_WITH_GAPS, _ROUNDS_WITHOUT = 5, 2
 
 
 def calibrate(problem: grnopt.Problem, measurement_noise: float | None) -> Posterior:
-    states, given = problem.states(), problem.model.noise
+    states, edges, given = problem.states(), Edges(problem), problem.model.noise
     rates = _RATES if given is None else np.array([float(given)])
-    counted = Counted(problem, _RATES if measurement_noise or not states.complete else rates)
-    objective = Posterior(problem, Hyperprior.initial(len(counted.rates)), counted)
-    pilots = _search(objective, None)
-    prior = objective.prior.learn([pilot.shortlist for pilot in pilots])
+    counted = Counted(problem, _RATES)
+    objective = Posterior(problem, edges, Hyperprior.initial(len(_RATES)), counted)
+    pilots, prior = _survey(objective, [None] * len(problem.genes))
+    weights = [prior.weigh(pilot.shortlist) for pilot in pilots]
+    if given is not None:
+        prior = replace(prior, rates=np.ones(1))
+    misread, soft = measurement_noise or 0.0, None
 
-    misread, noise, soft = measurement_noise or 0.0, None, None
-    for _ in range(_ROUNDS):
-        weights = [_weights(prior, pilot.shortlist) for pilot in pilots]
-        current = (soft or counted).rates
-        guesses = [
-            _guesses(objective, gene, pilots[gene].shortlist, w, current)
-            for gene, w in enumerate(weights)
-        ]
-        noise = np.array([w.sum(axis=0) @ current for w in weights])
-        smoother = Smoother(states, guesses, misread)
-        if measurement_noise is None:
-            estimate = smoother.measurement_noise(noise, rates)
-            if estimate != misread:
-                misread, smoother = estimate, Smoother(states, guesses, estimate)
+    for number in range(_ROUNDS_WITHOUT if states.complete else _ROUNDS_WITH_GAPS):
+        if states.complete and measurement_noise == 0:
+            break
+        starts: Sequence[Choices] = [pilot.choices for pilot in pilots]
+        if number == 0 and needs_annealing(states):
+            rules, starts = anneal(problem)
+            smoother = Smoother(states, rules, misread)
+        else:
+            rules = [guesses(objective, *pair) for pair in zip(pilots, weights, strict=True)]
+            smoother = Smoother(states, rules, misread)
+            if measurement_noise is None:
+                estimate = smoother.measurement_noise(_mean_rates(objective, weights), rates)
+                if estimate != misread:
+                    misread, smoother = estimate, Smoother(states, rules, estimate)
         if states.complete and not misread:
             soft = None
             break
-        if len(current) != len(rates):
-            prior = Hyperprior(prior.sizes, prior.self_loop, np.ones(1))
         soft = Soft(smoother, rates, [_active(prior, w) for w in weights])
-        objective = Posterior(problem, prior, counted, soft)
-        if problem.clock.expired(0.5):
+        objective = Posterior(problem, edges, prior, counted, soft)
+        pilots, prior = _survey(objective, starts)
+        weights = [prior.weigh(pilot.shortlist) for pilot in pilots]
+        soft = Soft(smoother, rates, [_active(prior, w) for w in weights])
+        # With no edge to anchor them, more rounds would use hidden values as mere wires.
+        unanchored = not any(guess.regulators for own in rules for guess in own)
+        if (unanchored and needs_annealing(states)) or problem.clock.expired(0.5):
             break
-        pilots = _search(objective, pilots)
-        prior = prior.learn([pilot.shortlist for pilot in pilots])
 
+    if given is not None:
+        counted = Counted(problem, np.maximum(rates, misread + 0.002) if soft else rates)
+    final = Posterior(problem, edges, prior, counted, soft, free_tables=problem.model.free_tables)
+    final.estimates = {"measurement_noise": misread}
+    if needs_annealing(states):
+        final.notes = (
+            "Hardly any two observations are adjacent. Other networks may bridge the gaps as "
+            "well as this one, and the probabilities do not allow for them. Known edges help most.",
+        )
     if soft:
-        weights = [_weights(prior, pilot.shortlist) for pilot in pilots]
-        soft = Soft(soft.smoother, rates, [_active(prior, w) for w in weights])
-    final = Posterior(problem, prior, counted, soft, free_tables=problem.model.free_tables)
-    final.estimates = {
-        "measurement_noise": misread,
-        "rates": prior.rates.round(2),
-        "sizes": prior.sizes[:7].round(2),
-    }
-    if soft:
-        final.noise = min(float(np.mean([w.sum(axis=0) @ rates for w in weights])), 0.499)
+        final.noise = min(float(_mean_rates(objective, weights).mean()), 0.499)
     return final
 
 
-def _search(objective: Posterior, previous: Sequence[_Pilot] | None) -> list[_Pilot]:
-    problem = objective.problem
-    items = [(gene, previous and previous[gene].choices) for gene in range(len(problem.genes))]
-    return list(grnopt.spread(partial(_pilot, objective), items, problem.n_jobs))
+def _survey(
+    objective: Posterior, starts: Sequence[Choices | None]
+) -> tuple[list[Pilot], Hyperprior]:
+    work = partial(fly, objective)
+    pilots = list(grnopt.spread(work, list(enumerate(starts)), objective.problem.n_jobs))
+    shortlists = [pilot.shortlist for pilot in pilots]
+    return pilots, objective.prior.learn(shortlists, objective.edges.varies)
 
 
-def _pilot(objective: Posterior, item: tuple[int, list[tuple[int, ...]] | None]) -> _Pilot:
-    gene, previous = item
-    space = objective.problem.space(gene, signed=False)
-    leaders: dict[tuple[int, ...], float] = {}
-
-    def search(task: grnopt.Task) -> None:
-        if previous is None:
-            leaders.update(grnopt.climb(task))
-        else:
-            scores = task.evaluate_choices(space.rows(previous))
-            leaders.update(zip(previous, scores, strict=True))
-            leaders.update(grnopt.polish(task))
-
-    if not objective.problem.clock.expired(0.5):
-        grnopt.Task(objective, space).run(search)
-    best = sorted(leaders, key=leaders.__getitem__, reverse=True)
-    choices = list(dict.fromkeys([(), *best[: _KEPT if objective.soft else None]]))
-    return _Pilot(choices, objective.shortlist(gene, space.sets(space.rows(choices))))
-
-
-def _weights(prior: Hyperprior, shortlist: Shortlist) -> Floats:
-    """(sets, rates) posterior probabilities."""
-    joint = np.maximum(prior.joint(shortlist.evidence, shortlist.features), -1e300)
-    weights = np.exp(joint - joint.max())
-    return np.asarray(weights / weights.sum())
-
-
-def _guesses(
-    objective: Posterior, gene: int, shortlist: Shortlist, weights: Floats, rates: Floats
-) -> list[Guess]:
-    """The likeliest few rules. The rest of the probability goes to the first, the smallest."""
-    mass = weights.sum(axis=1)
-    shares = {int(row): mass[row] for row in np.argsort(-mass)[:_GUESSES] if mass[row] > 0.03}
-    if (rest := 1 - sum(shares.values())) > 0.03:
-        shares[0] = shares.get(0, 0) + rest
-    guesses = []
-    for row, share in shares.items():
-        evidence = weights[row] + 1e-300
-        if row == 0:
-            evidence = np.exp(np.nan_to_num(shortlist.evidence[0] - shortlist.evidence[0].max()))
-        rate = max(evidence @ rates / evidence.sum(), 0.003)
-        regulators = tuple(shortlist.sets.regulators[row, : shortlist.sets.sizes[row]].tolist())
-        means = objective.table(gene, regulators, rate) * (1 - 2 * rate)
-        guesses.append(Guess(regulators, means * share / sum(shares.values())))
-    return guesses
+def _mean_rates(objective: Posterior, weights: Sequence[Floats]) -> Floats:
+    return np.array([own.sum(axis=0) @ objective.source.rates for own in weights])
 
 
 def _active(prior: Hyperprior, weights: Floats) -> Ints:
-    """The rates that matter to a gene: its own likeliest, and the commonest among genes."""
-    own = weights.sum(axis=0) if weights.shape[1] == len(prior.rates) else prior.rates
-    active = own >= 0.3 * own.max()
-    active[prior.rates.argmax()] = True
+    """The rates that matter to a gene: its own likeliest, and the commonest if that is far off."""
+    if len(prior.rates) == 1:
+        return np.zeros(1, int)
+    own, commonest = weights.sum(axis=0), int(prior.rates.argmax())
+    active = own >= 0.6 * own.max()
+    active[commonest] |= not active[max(commonest - 1, 0) : commonest + 2].any()
     return np.flatnonzero(active)

@@ -20,6 +20,20 @@ class Counted:
         """With every truth table equally likely."""
         return self._transitions.score(target, sets, self._free)
 
+    def persistence(self, target: int) -> Floats:
+        """(rates,) with the one rule that the gene keeps its value."""
+        counts = self._transitions.count(target, Sets.of([grnopt.Wiring(target, (target,), (0,))]))
+        (stays_off, rises), (falls, stays_on) = counts.table[0]
+        return self._fit(stays_off + stays_on, rises + falls) + float(_unmatched(counts)[0])
+
+    def table(self, target: int, regulators: tuple[int, ...], rate: float) -> Floats:
+        """The posterior mean of each entry of a free table, coded as -1 and +1."""
+        counts = self._transitions.table(target, regulators)
+        return np.asarray(np.tanh((counts[:, 1] - counts[:, 0]) * np.log(1 / rate - 1) / 2))
+
+    def _fit(self, right: float, wrong: float) -> Floats:
+        return right * self._right + (wrong * self._wrong if wrong else 0)
+
     def model_evidence(self, target: int, sets: Sets) -> Floats:
         """With the rules of the problem's model."""
         model, variants = self._problem.model, self._problem.variants[target]
@@ -28,16 +42,15 @@ class Counted:
             try:
                 evidence = model.evidence(counts, part, variants, np.maximum(self.rates, 1e-300))
             except NotImplementedError:
-                evidence = self._penalised_fit(target, counts, part)
-            frequencies = (counts.total + 1) / (counts.total.sum() + 2)
-            return np.asarray(evidence + (counts.unmatched @ np.log(frequencies))[:, None])
+                evidence = self._penalised_fit(target, part)
+            return np.asarray(evidence + _unmatched(counts)[:, None])
 
         return self._transitions.score(target, sets, score)
 
     def _free(self, counts: Counts, _sets: Sets) -> Floats:
         return _free_evidence(*counts, self._ties, self._wrong, self._right)
 
-    def _penalised_fit(self, target: int, counts: Counts, sets: Sets) -> Floats:
+    def _penalised_fit(self, target: int, sets: Sets) -> Floats:
         """The likelihood of the model's best rule, less two bits a regulator and one more, but
         never more bits than a free table would take."""
         evidence = np.empty((len(sets.sizes), len(self.rates)))
@@ -46,9 +59,14 @@ class Counted:
             table = self._transitions.table(target, wiring.regulators)
             rule = self._problem.fit(wiring, table)
             wrong = table[np.arange(1 << size), 1 - rule.table].sum()
-            fit = (table.sum() - wrong) * self._right + (wrong * self._wrong if wrong else 0)
-            evidence[row] = fit - min(2 * size + 1, 1 << size) * np.log(2)
+            bits = min(2 * size + 1, 1 << size)
+            evidence[row] = self._fit(table.sum() - wrong, wrong) - bits * np.log(2)
         return evidence
+
+
+def _unmatched(counts: Counts) -> Floats:
+    """Transitions with a missing regulator are predicted by the target's frequencies alone."""
+    return np.asarray(counts.unmatched @ np.log((counts.total + 1) / (counts.total.sum() + 2)))
 
 
 @kernel

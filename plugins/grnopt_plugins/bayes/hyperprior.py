@@ -11,42 +11,48 @@ from typing import NamedTuple
 import numpy as np
 
 import grnopt
-from grnopt import Floats, Ints, kernel
+from grnopt import Bools, Floats, Ints, kernel
 
 _SIZES = 21
 _SIZE_PRIOR = 0.6 ** np.arange(_SIZES) * 0.4
 _SELF_PRIOR = 0.04
+_NEVER_VARIES = -8.0
 _PRIOR_GENES = 8  # the starting values weigh as much as this many genes
 _EM_STEPS = 12
 
 
-class EdgeOdds(NamedTuple):
-    """One target's prior.
+class Edges:
+    """The part of each target's prior that is not learnt.
 
-    Attributes:
-        odds: for each gene, the log odds of its edge if the prior gives them (0 for a required
-            edge); NaN for an *ordinary* candidate.
-        subsets: log C(N, k) for the N ordinary candidates other than the target itself.
+    An edge that the user's prior requires or gives a probability is priced by that. The others are
+    *ordinary*, and a set of k among N of them costs log C(N, k). The data cannot refute a
+    regulator that never varies or is seldom measured, so such a one is made less likely.
     """
 
-    odds: Floats
-    subsets: Floats
+    def __init__(self, problem: grnopt.Problem) -> None:
+        self._problem = problem
+        values = problem.states().values
+        measured = (values >= 0).sum(axis=0)
+        self.varies = (values == 0).any(axis=0) & (values == 1).any(axis=0)
+        share = np.minimum(np.maximum(measured, 1) / max(np.median(measured), 1), 1)
+        self._handicap = np.where(self.varies, np.log(share), _NEVER_VARIES)
+        self._recent: tuple[int, tuple[Floats, Floats]] = -1, (np.empty(0), np.empty(0))
 
+    def describe(self, target: int, sets: grnopt.Sets) -> Floats:
+        """For each set: its ordinary regulators other than the target, whether the target is an
+        ordinary regulator of itself, and the fixed part of the log prior."""
+        gene, prices = self._recent
+        if gene != target:
+            self._recent = _, prices = target, self._prices(target)
+        return _describe(sets.regulators, sets.sizes, target, self._handicap, *prices)
 
-def edge_odds(problem: grnopt.Problem, target: int) -> EdgeOdds:
-    candidates = problem.candidates(target)
-    odds, n_ordinary = _odds(candidates, len(problem.genes))
-    place = min(int(candidates.regulators.searchsorted(target)), len(candidates.regulators) - 1)
-    own = place >= 0 and candidates.regulators[place] == target and math.isnan(odds[target])
-    return EdgeOdds(odds, _subsets(n_ordinary - own))
-
-
-@lru_cache(8)
-def _odds(candidates: grnopt.Candidates, n_genes: int) -> tuple[Floats, int]:
-    given = np.log(candidates.probabilities) - np.log1p(-candidates.probabilities)
-    odds = np.full(n_genes, np.nan)
-    odds[candidates.regulators] = np.where(candidates.required, 0, given)
-    return odds, int(np.isnan(odds[candidates.regulators]).sum())
+    def _prices(self, target: int) -> tuple[Floats, Floats]:
+        candidates = self._problem.candidates(target)
+        given = np.log(candidates.probabilities / (1 - candidates.probabilities))
+        odds = np.full(len(self._handicap), np.nan)
+        odds[candidates.regulators] = given = np.where(candidates.required, 0, given)
+        ordinary = np.isnan(given) & (candidates.regulators != target)
+        return odds, _subsets(int(ordinary.sum()))
 
 
 @lru_cache(256)
@@ -59,7 +65,7 @@ class Shortlist(NamedTuple):
 
     Attributes:
         evidence: (sets, rates).
-        features: (sets, 3), as `describe` gives them.
+        features: (sets, 3), as `Edges.describe` gives them.
     """
 
     sets: grnopt.Sets
@@ -80,26 +86,34 @@ class Hyperprior:
     def initial(cls, n_rates: int) -> Hyperprior:
         return cls(_SIZE_PRIOR, _SELF_PRIOR, np.full(n_rates, 1 / n_rates))
 
-    def joint(self, evidence: Floats, features: Floats) -> Floats:
+    def _joint(self, evidence: Floats, features: Floats) -> Floats:
         """(sets, rates) log posterior."""
         size, own, fixed = features.T
         loop = np.where(own, math.log(self.self_loop), math.log1p(-self.self_loop))
         prior = np.log(self.sizes)[size.astype(int)] + loop + fixed
         return np.asarray(evidence + np.log(self.rates) + prior[:, None])
 
-    def learn(self, shortlists: Sequence[Shortlist]) -> Hyperprior:
-        """Empirical Bayes, by EM over the shortlisted sets."""
+    def weigh(self, shortlist: Shortlist) -> Floats:
+        """(sets, rates) posterior probabilities."""
+        joint = self._joint(shortlist.evidence, shortlist.features)
+        weights = np.exp(joint - joint.max())
+        return np.asarray(weights / weights.sum())
+
+    def learn(self, shortlists: Sequence[Shortlist], varies: Bools) -> Hyperprior:
+        """Empirical Bayes, by EM over the shortlisted sets of all genes."""
         evidence = np.concatenate([shortlist.evidence for shortlist in shortlists])
         features = np.concatenate([shortlist.features for shortlist in shortlists])
         lengths = np.array([len(shortlist.features) for shortlist in shortlists])
-        starts, free = lengths.cumsum() - lengths, np.repeat(lengths > 1, lengths)
+        starts = lengths.cumsum() - lengths
+        # A gene that has no choice, or that never varies, says nothing about regulators.
+        free = np.repeat((lengths > 1) & varies, lengths)
         start, learnt = Hyperprior.initial(len(self.rates)), self
         for _ in range(_EM_STEPS):
-            joint = np.maximum(learnt.joint(evidence, features), -1e300)
+            joint = learnt._joint(evidence, features)
             peaks = np.maximum.reduceat(joint.max(axis=1), starts)
             weights = np.exp(np.maximum(joint - np.repeat(peaks, lengths)[:, None], -60))
             weights /= np.repeat(np.add.reduceat(weights.sum(axis=1), starts), lengths)[:, None]
-            by_set = weights.sum(axis=1) * free  # a gene with no choice says nothing of sizes
+            by_set = weights.sum(axis=1) * free
             sizes = np.bincount(features[:, 0].astype(int), by_set, _SIZES)
             total = by_set.sum() + _PRIOR_GENES
             learnt = Hyperprior(
@@ -111,20 +125,20 @@ class Hyperprior:
 
 
 @kernel
-def describe(regulators: Ints, sizes: Ints, target: int, odds: Floats, subsets: Floats) -> Floats:
-    """For each set: its ordinary regulators other than the target, whether the target is an
-    ordinary regulator of itself, and the part of the log prior that is not learnt."""
+def _describe(
+    regulators: Ints, sizes: Ints, target: int, handicap: Floats, odds: Floats, subsets: Floats
+) -> Floats:
     features = np.empty((len(sizes), 3))
     for row in range(len(sizes)):
         ordinary, own, fixed = 0, 0, 0.0
         for i in range(sizes[row]):
-            gene = regulators[row, i]
-            if not np.isnan(odds[gene]):
-                fixed += odds[gene]
-            elif gene == target:
-                own = 1
+            gene = np.uint32(regulators[row, i])
+            if np.isnan(odds[gene]):
+                fixed += handicap[gene]
+                own += gene == target
+                ordinary += gene != target
             else:
-                ordinary += 1
+                fixed += odds[gene]
         features[row, 0], features[row, 1] = ordinary, own
         features[row, 2] = fixed - subsets[ordinary]
     return features
@@ -134,7 +148,7 @@ def describe(regulators: Ints, sizes: Ints, target: int, odds: Floats, subsets: 
 def marginalise(
     evidence: Floats, features: Floats, log_rates: Floats, log_sizes: Floats, self_loop: float
 ) -> Floats:
-    """The log of the row sums of exp(`Hyperprior.joint`)."""
+    """The log of the row sums of exp(`Hyperprior._joint`)."""
     scores = np.empty(len(evidence))
     without, odds = np.log1p(-self_loop), np.log(self_loop / (1 - self_loop))
     for row in range(len(evidence)):

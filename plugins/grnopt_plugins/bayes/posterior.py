@@ -10,8 +10,10 @@ import grnopt
 from grnopt import Floats, Sets, Wiring
 
 from .counted import Counted
-from .hyperprior import Hyperprior, Shortlist, describe, edge_odds, marginalise
+from .hyperprior import Edges, Hyperprior, Shortlist, marginalise
 from .soft import Soft
+
+_PERSISTS = 0.9  # the prior chance that a gene whose only regulator is itself keeps its value
 
 
 class Posterior(grnopt.GeneObjective):
@@ -24,6 +26,7 @@ class Posterior(grnopt.GeneObjective):
     def __init__(
         self,
         problem: grnopt.Problem,
+        edges: Edges,
         prior: Hyperprior,
         counted: Counted,
         soft: Soft | None = None,
@@ -31,53 +34,54 @@ class Posterior(grnopt.GeneObjective):
         free_tables: bool = True,
     ) -> None:
         super().__init__(problem)
-        self.prior, self.counted, self.soft = prior, counted, soft
+        self.edges, self.prior, self.counted, self.soft = edges, prior, counted, soft
+        self.source = soft or counted
         self.approximate = soft is not None
         self._free_tables = free_tables
         self._logs = np.log(prior.rates), np.log(prior.sizes), float(prior.self_loop)
-        self._odds = -1, edge_odds(problem, 0)
-
-    def _features(self, target: int, sets: Sets) -> Floats:
-        gene, odds = self._odds
-        if gene != target:
-            self._odds = _, odds = target, edge_odds(self.problem, target)
-        return describe(sets.regulators, sets.sizes, target, *odds)
+        self._persistence: dict[tuple[int, bool], Floats] = {}
 
     def score_gene(self, target: int, sets: Sets) -> Floats:
-        features = self._features(target, sets)
+        features = self.edges.describe(target, sets)
 
-        def total(evidence: Floats) -> Floats:
+        def free(source: Counted | Soft) -> Floats:
+            evidence = self._with_persistence(source, target, sets, source.evidence(target, sets))
             return marginalise(evidence, features, *self._logs)
 
         if self._free_tables:
-            return total((self.soft or self.counted).evidence(target, sets))
-        scores = total(self.counted.model_evidence(target, sets))
-        if self.soft:
-            scores += total(self.soft.evidence(target, sets))
-            scores -= total(self.counted.evidence(target, sets))
-        return scores
+            return free(self.source)
+        scores = marginalise(self.counted.model_evidence(target, sets), features, *self._logs)
+        return scores + free(self.soft) - free(self.counted) if self.soft else scores
+
+    def _with_persistence(
+        self, source: Counted | Soft, target: int, sets: Sets, evidence: Floats
+    ) -> Floats:
+        """Slow genes are common. Were keeping one's value just one table in four, a gene that
+        switched once would be put down to whichever other had switched just before."""
+        if len(evidence) and sets.sizes.min() <= 1 <= sets.regulators.shape[1]:
+            rows = np.flatnonzero((sets.sizes == 1) & (sets.regulators[:, 0] == target))
+            if len(rows):
+                if (key := (target, source is self.soft)) not in self._persistence:
+                    self._persistence[key] = source.persistence(target) + np.log(_PERSISTS)
+                free = evidence[rows] + np.log1p(-_PERSISTS)
+                tried = free > -np.inf
+                evidence[rows] = np.where(tried, np.logaddexp(free, self._persistence[key]), free)
+        return evidence
 
     def shortlist(self, target: int, sets: Sets) -> Shortlist:
         if self.soft:
             evidence = self.soft.evidence(target, sets, every_rate=True)
         else:
             evidence = self.counted.evidence(target, sets)
-        return Shortlist(sets, evidence, self._features(target, sets))
-
-    def table(self, target: int, regulators: tuple[int, ...], rate: float) -> Floats:
-        """The posterior mean of each entry of a free table, coded as -1 and +1."""
-        if self.soft:
-            return self.soft.table(target, regulators, rate)
-        counts = self.problem.transitions().table(target, regulators)
-        odds = np.log((1 - rate) / max(rate, 1e-9))
-        return np.asarray(np.tanh((counts[:, 1] - counts[:, 0]) * odds / 2))
+        evidence = self._with_persistence(self.source, target, sets, evidence)
+        return Shortlist(sets, evidence, self.edges.describe(target, sets))
 
     def rules(self, wirings: Sequence[Wiring]) -> list[grnopt.Rule]:
         if not self.soft:
             return super().rules(wirings)
         rules = []
         for wiring in wirings:
-            on = (1 + self.table(*wiring[:2], min(self.noise or 0.05, 0.3))) / 2
+            on = (1 + self.soft.table(*wiring[:2], min(self.noise or 0.05, 0.3))) / 2
             counts = self.soft.exposure(*wiring[:2])[:, None] * np.column_stack([1 - on, on])
             rules.append(self.problem.fit(wiring, counts))
         return rules

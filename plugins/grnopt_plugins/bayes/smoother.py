@@ -57,22 +57,26 @@ class Smoother:
         )  # fmt: skip
         self._total = self._seen + self._ahead + self._onward
         self._means = _rounded(np.tanh(self._total / 2))
+        # The surest steps first; and scattered in time, so that the scorer's running estimate of a
+        # table cannot follow a drift.
+        steps, known = states.steps, (states.values >= 0).mean(axis=1).round(1)
+        self._steps = steps[np.lexsort((steps * 0.6180339887 % 1, -known[steps]))]
+        self._after = np.tanh((self._seen + self._onward) / 2) * self._free
+        self._recent: dict[int, tuple[Floats, Floats]] = {}
 
     def transitions(self, target: int) -> tuple[Floats, Floats]:
         """What all else says, the target's own rule left out: the means of the genes before each
-        step, (steps, genes), and of the target after it. The surest steps come first."""
-        steps = self._states.steps
-        after = np.tanh((self._seen[steps + 1, target] + self._onward[steps + 1, target]) / 2)
-        telling = self._free[steps, target] & (np.abs(after) > 0.02)
-        steps, after = steps[telling], after[telling]
-        # Scattered in time, so that the scorer's running estimate cannot follow a drift.
-        scatter = steps * 0.6180339887 % 1
-        order = np.lexsort((scatter, -(self._signs[steps] != 0).mean(axis=1).round(1)))
-        steps, own = steps[order], slice(*self._starts[target : target + 2])
-        before, inputs = self._means[steps], self._inputs[own]
-        cavity = self._total[steps[:, None], inputs] - self._messages[steps, own]
-        before[:, inputs] = _rounded(np.tanh(cavity / 2))
-        return before, after[order]
+        step, (steps, genes), and of the target after it."""
+        if (found := self._recent.get(target)) is None:
+            steps = self._steps[np.abs(self._after[self._steps + 1, target]) > 0.02]
+            own = slice(*self._starts[target : target + 2])
+            before, inputs = self._means.take(steps, axis=0), self._inputs[own]
+            cavity = self._total[steps[:, None], inputs] - self._messages[steps, own]
+            before[:, inputs] = _rounded(np.tanh(cavity / 2))
+            if len(self._recent) > 8:
+                self._recent = {}
+            found = self._recent[target] = before, self._after[steps + 1, target]
+        return found
 
     def measurement_noise(self, noise: Floats, rates: Floats) -> float:
         """The rate of misreading that the data support. `noise` is each gene's in its guesses.

@@ -2,54 +2,55 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 
 from grnopt import Floats, Ints, Sets, kernel
 
 from .smoother import Smoother
 
-_LEAST_RATE = 1e-3  # beliefs are not exact, so no rule is held to more than this
+_LEAST_RATE = 3e-3  # beliefs are not exact, so no rule is held to more than this
 _SUREST = 1 - 1e-6  # nearer to 1, rounding would decide when an entry can change its mind
-_LANES = 256
+_LANES = 128
 
 
 class Soft:
     """Gives (sets, rates) log P(target's values | regulators, noise rate), the table summed out.
 
     Args:
-        active: for each gene, the rates worth trying; the rest give -inf. None tries all.
+        active: for each gene, the rates worth trying; the rest give -inf.
     """
 
-    def __init__(self, smoother: Smoother, rates: Floats, active: list[Ints] | None = None) -> None:
+    def __init__(self, smoother: Smoother, rates: Floats, active: Sequence[Ints]) -> None:
         self.smoother, self.rates, self._active = smoother, rates, active
         self._obeyed = 1 - 2 * np.maximum(rates, _LEAST_RATE)
-        self._recent: dict[int, tuple[Floats, Floats]] = {}
-
-    def _transitions(self, target: int) -> tuple[Floats, Floats]:
-        found = self._recent.get(target)
-        if found is None:
-            if len(self._recent) > 8:
-                self._recent = {}
-            found = self._recent[target] = self.smoother.transitions(target)
-        return found
 
     def evidence(self, target: int, sets: Sets, every_rate: bool = False) -> Floats:
-        active = slice(None) if every_rate or self._active is None else self._active[target]
+        active = slice(None) if every_rate else self._active[target]
+        steps = self.smoother.transitions(target)
         evidence = np.full((len(sets.sizes), len(self.rates)), -np.inf)
-        before, after = self._transitions(target)
-        evidence[:, active] = _filter(before, after, *sets[::3], self._obeyed[active])[0]
+        evidence[:, active] = _filter(*steps, sets.regulators, sets.sizes, self._obeyed[active])[0]
         return evidence
+
+    def persistence(self, target: int) -> Floats:
+        """(rates,) with the one rule that the gene keeps its value."""
+        before, after = self.smoother.transitions(target)
+        return np.asarray(
+            np.log(0.5 + np.outer(self._obeyed, before[:, target] * after / 2)).sum(1)
+        )
 
     def table(self, target: int, regulators: tuple[int, ...], rate: float) -> Floats:
         """The posterior mean of each entry of the table, coded as -1 and +1."""
         size = len(regulators)
         one = np.array([regulators], np.int32), np.array([size], np.int32)
         obeyed = np.array([1 - 2 * max(rate, _LEAST_RATE)])
-        return _filter(*self._transitions(target), *one, obeyed)[1][: 1 << size, 0].copy()
+        return _filter(*self.smoother.transitions(target), *one, obeyed)[1][: 1 << size, 0].copy()
 
     def exposure(self, target: int, regulators: tuple[int, ...]) -> Floats:
         """How often each pattern was seen, in expectation."""
-        before, after = self._transitions(target)
+        before, after = self.smoother.transitions(target)
         weights = np.abs(after)[:, None]
         for on in (1 + before[:, regulators].T[:, :, None]) / 2:
             weights = np.hstack([weights * (1 - on), weights * on])
@@ -68,9 +69,13 @@ def _filter(
     which share all but their last regulator, and the rates go side by side in lanes.
     Returns the evidence, and the last run's m.
     """
+
+    def moved(mean: Any, push: Any) -> Any:
+        return min(max(mean + push * (1 - mean * mean), -_SUREST), _SUREST)
+
     n, n_rates, n_steps = len(sizes), len(obeyed), len(after)
     evidence = np.empty((n, n_rates))
-    most = min(max(_LANES // n_rates, 1), n) * n_rates
+    most = min(_LANES, n) * n_rates
     m = np.empty((max(1 << regulators.shape[1], 2), most))
     genes, signal = np.empty(most, np.uint32), np.empty(most)
     on, push, product = np.empty(most), np.empty(most), np.empty(most)
@@ -78,7 +83,7 @@ def _filter(
     first = 0
     while first < n:
         shared, end = max(sizes[first] - 1, 0), first + 1
-        while end < n and (end - first) * n_rates < most and sizes[end] == sizes[first]:
+        while end < min(n, first + _LANES) and sizes[end] == sizes[first]:
             same = True
             for i in range(shared):
                 same &= regulators[end, i] == regulators[first, i]
@@ -97,36 +102,32 @@ def _filter(
         for t in range(n_steps):
             count, patterns[0], weights[0], target = 1, 0, 1.0, after[t]
             for i in range(shared):
-                p = (1 + before[t, regulators[first, i]]) / 2
-                for a in range(count):
-                    if p == 1:
-                        patterns[a] |= 1 << i
-                    elif p > 0:
-                        patterns[count + a], weights[count + a] = (
-                            patterns[a] | 1 << i,
-                            weights[a] * p,
-                        )
+                p = (1 + before[t, np.uint32(regulators[first, i])]) / 2
+                if 0 < p < 1:
+                    for a in range(count):
+                        patterns[count + a] = patterns[a] | 1 << i
+                        weights[count + a] = weights[a] * p
                         weights[a] *= 1 - p
-                count *= 1 + (0 < p < 1)
+                    count *= 2
+                else:
+                    for a in range(count):
+                        patterns[a] |= int(p) << i
             for j in range(lanes):
                 on[j], push[j] = used * (1 + before[t, genes[j]]), 0.0
             for a in range(count):
-                low, high, w = patterns[a], patterns[a] + half, weights[a]
+                low, high, w = m[patterns[a]], m[patterns[a] + half], weights[a]
                 for j in range(lanes):
-                    push[j] += w * (m[low, j] + on[j] * (m[high, j] - m[low, j]))
+                    push[j] += w * (low[j] + on[j] * (high[j] - low[j]))
             for j in range(lanes):
                 chance = 1 + target * signal[j] * push[j]
                 product[j] *= chance
                 push[j] = target * signal[j] / chance
             for a in range(count):
-                low, high, w = patterns[a], patterns[a] + half, weights[a]
+                low, high, w = m[patterns[a]], m[patterns[a] + half], weights[a]
                 for j in range(lanes):
-                    moved = m[low, j] + w * push[j] * (1 - on[j]) * (1 - m[low, j] ** 2)
-                    m[low, j] = min(max(moved, -_SUREST), _SUREST)
-                for j in range(lanes):
-                    moved = m[high, j] + w * push[j] * on[j] * (1 - m[high, j] ** 2)
-                    m[high, j] = min(max(moved, -_SUREST), _SUREST)
-            if t % 96 == 95 or t == n_steps - 1:
+                    low[j] = moved(low[j], w * push[j] * (1 - on[j]))
+                    high[j] = moved(high[j], w * push[j] * on[j])
+            if t % 128 == 127 or t == n_steps - 1:
                 for j in range(lanes):
                     evidence[first + j // n_rates, j % n_rates] += np.log(product[j])
                     product[j] = 1.0

@@ -83,8 +83,7 @@ class Chains:
             block, slots = self._blocks[group[0, _BLOCK]], group[:, _SLOT]
             bases = group[:, _BASE:]
             bases = np.ascontiguousarray(bases[:, : np.count_nonzero(bases.max(axis=0) >= 0)])
-            moves = self._task.additions(bases, block)
-            self._scans[slots, 0, 0] = self._task.evaluate_choices(bases)
+            moves = self._task.additions(bases, block, itself=True)
             self._scans[slots[moves.bases], 0, moves.added + (1 - block.start)] = moves.scores
         self.n_scans += len(requests)
 
