@@ -27,7 +27,7 @@ def read_bytes(path: FilePath) -> bytes:
         )
     file = Path(path).expanduser()
     try:
-        size, total, blocks = file.stat().st_size, 0, []
+        size, total, blocks = file.stat().st_size, 0, list[bytes]()
         with gzip.open(file) if file.suffix.lower() == ".gz" else file.open("rb") as stream:
             while max(size, total) <= MAX_BYTES:
                 if not (block := stream.read(max(size, 1 << 16))):
