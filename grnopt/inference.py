@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 import warnings
 from collections import defaultdict
+from functools import cache
+from importlib.metadata import version
 from typing import Any
 
 import pandas as pd
@@ -61,8 +63,8 @@ def infer(
     limits = Limits(
         budget=None if budget is None else check_count(budget, "budget"),
         patience=None if patience is None else check_count(patience, "patience"),
-        clock=Clock(math.inf if time_limit is None else check_positive(time_limit, "time_limit")),
     )
+    clock = Clock(math.inf if time_limit is None else check_positive(time_limit, "time_limit"))
     seed, prior, shown = check_count(seed, "seed", 0), prior or Prior(), wanted(progress)
     workers = count_workers(n_jobs if n_jobs in range(-64, 0) else check_count(n_jobs, "n_jobs"))
     given = {"model": model, "scorer": scorer, "searcher": searcher}
@@ -77,7 +79,7 @@ def infer(
 
     with compile_notice(shown):
         problem = Problem(
-            data, model, discretizer, prior, clock=limits.clock, budget=budget, n_jobs=workers
+            data, model, discretizer, prior, clock=clock, budget=budget, n_jobs=workers
         )
         plan = Plan(scorer.objective(problem), scorer)
         searcher = searcher or get_searcher(defaults.pick_searcher(plan, budget))
@@ -90,13 +92,20 @@ def infer(
             "patience": limits.patience,
             "time_limit": time_limit,
             "seed": seed,
+            "data": data.digest,
+            "versions": _versions(),
         }
-        began = limits.clock.elapsed
+        began = clock.elapsed
         found = search(plan, searcher, limits, seed, workers, shown)
         result = _assemble(data, found, settings, began)
     for note in result.notes:
         warnings.warn(note, GrnoptWarning, stacklevel=2)
     return result
+
+
+@cache
+def _versions() -> dict[str, str]:
+    return {name: version(name) for name in ("grnopt", "numba", "numpy", "pandas")}
 
 
 def _assemble(data: TimeSeries, found: Found, settings: dict[str, Any], began: float) -> Result:
@@ -119,8 +128,8 @@ def _assemble(data: TimeSeries, found: Found, settings: dict[str, Any], began: f
         index = pd.Index(problem.genes, name="target")
         gene_scores = pd.Series(scores, index, name="score").loc[list(data.genes)]
     thresholds = None
-    if problem.used_thresholds and not defaults.is_boolean(data):
-        cuts = problem.used_thresholds[max(problem.used_thresholds)]
+    if not defaults.is_boolean(data):
+        cuts = problem.thresholds(problem.most_levels)
         thresholds = pd.DataFrame(cuts, list(problem.genes)).loc[list(data.genes)]
     final_score = objective.final_score(network)
     candidates = candidate_edges(found, rules)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -23,12 +22,6 @@ from .wiring import Wiring
 
 if TYPE_CHECKING:
     from .network import Network
-
-
-@dataclass(frozen=True, eq=False)
-class _Discretised:
-    states: States
-    thresholds: Floats
 
 
 class Problem:
@@ -60,7 +53,7 @@ class Problem:
         variants = dict(zip(data.genes, model.variants(data.genes), strict=True))
         self.variants = [tuple(variants[gene]) for gene in self.genes]
         self._candidates = self.prior.resolve(self.genes)
-        self._discretised: dict[int, _Discretised] = {}
+        self._states: dict[int, States] = {}
         self._transitions: dict[int, Transitions] = {}
         if np.bincount(data.series[data.measured]).max(initial=0) < 2:
             raise GrnoptError(
@@ -86,7 +79,9 @@ class Problem:
 
     def states(self, levels: int = 2) -> States:
         """The discretised data on the time grid."""
-        return self._discretise(levels).states
+        if levels not in self._states:
+            self._states[levels] = self.discretise(*self.data.grid(), self.thresholds(levels))
+        return self._states[levels]
 
     def transitions(self, levels: int = 2) -> Transitions:
         """The adjacent pairs of those states, ready for counting."""
@@ -105,16 +100,9 @@ class Problem:
         return cuts
 
     @property
-    def used_thresholds(self) -> dict[int, Floats]:
-        """The cuts at each number of levels that has been asked for."""
-        return {levels: made.thresholds for levels, made in self._discretised.items()}
-
-    def _discretise(self, levels: int) -> _Discretised:
-        if levels not in self._discretised:
-            self._discretised[levels] = _Discretised(
-                self.discretise(*self.data.grid(), cuts := self.thresholds(levels)), cuts
-            )
-        return self._discretised[levels]
+    def most_levels(self) -> int:
+        """The finest discretisation that has been asked for."""
+        return max(self._states, default=2)
 
     def discretise(self, values: Floats, bounds: Ints, cuts: Floats) -> States:
         """Any rows of these genes as states. A clamped gene is at its clamp throughout."""

@@ -1,7 +1,7 @@
 """`score`: how well a given network explains the data."""
 
 from .errors import GrnoptError, listed
-from .network import Network, Origin
+from .network import Network
 from .plugin import Discretizer, Model, Scorer
 from .prior import Prior
 from .problem import Problem
@@ -23,16 +23,25 @@ def score(
     Model, discretizer and prior default to those that the network was inferred under, and for
     any other network to agn, mean and none.
     """
-    if differing := sorted(set(data.genes) ^ set(network.genes)):
+    if data.genes != network.genes and (differing := set(data.genes) ^ set(network.genes)):
         raise GrnoptError(
-            f"The data and the network must have the same genes; they differ in {listed(differing)}."
-            " Use data.select(network.genes)."
+            "The data and the network must have the same genes; they differ in "
+            f"{listed(sorted(differing))}. Use data.select(network.genes)."
         )
-    origin = network.origin or Origin(get_model("agn"), get_discretizer("mean"), Prior())
-    problem = Problem(
-        data,
-        get_model(model or origin.model),
-        get_discretizer(discretizer or origin.discretizer),
-        prior or origin.prior,
-    )
-    return float(get_scorer(scorer).score(problem, network))
+    origin = network.origin or ("agn", "mean", None)
+    terms = model or origin[0], discretizer or origin[1], prior or origin[2]
+    return float(get_scorer(scorer).score(_problem(data, *terms), network))
+
+
+_last: tuple[tuple[object, ...], Problem] | None = None
+
+
+def _problem(
+    data: TimeSeries, model: str | Model, discretizer: str | Discretizer, prior: Prior | None
+) -> Problem:
+    """Networks are often scored in turn on the same data, and preparing those costs the most."""
+    global _last
+    key, last = (data, model, discretizer, prior), _last
+    if last is None or any(new is not old for new, old in zip(key, last[0], strict=True)):
+        _last = last = key, Problem(data, get_model(model), get_discretizer(discretizer), prior)
+    return last[1]

@@ -82,11 +82,11 @@ class _Round:
     def task(
         self, search: int, ledger: Ledger, report: Callable[[int], object] | None = None
     ) -> Task:
-        plan, limits = self.plan, self.limits
-        if plan.splits and limits.clock.limit < math.inf:
+        plan, limits, clock = self.plan, self.limits, self.plan.problem.clock
+        if plan.splits and clock.limit < math.inf:
             # Twice a fair share: uneven genes are not cut short, and late ones are not starved.
-            share = 2 * self.n_jobs * limits.clock.remaining / (plan.n_searches - search)
-            limits = replace(limits, deadline=limits.clock.elapsed + share)
+            share = 2 * self.n_jobs * clock.remaining / (plan.n_searches - search)
+            limits = replace(limits, deadline=clock.elapsed + share)
         return Task(
             plan.objective,
             plan.space(search),
@@ -106,7 +106,7 @@ class _Round:
         return task.run(self.searcher.search), task.space.wirings(task.best_choices)
 
     def run(self, ledgers: Sequence[Ledger], progress: bool) -> Found:
-        items, clock = list(enumerate(ledgers)), self.limits.clock
+        items, clock = list(enumerate(ledgers)), self.plan.problem.clock
         done: list[tuple[Ledger, Sequence[Wiring]]] = []
         if self.plan.splits:
             try:

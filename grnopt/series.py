@@ -58,6 +58,8 @@ class TimeSeries:
     clamps: Clamps = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        for array in (self.values, self.times, self.bounds):
+            array.flags.writeable = False  # what is derived from them is cached
         object.__setattr__(self, "stimulus", check_stimulus(self.stimulus))
         object.__setattr__(self, "clamps", check_clamps(self.clamps, self.names, self.genes))
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,7 +14,6 @@ from numpy.typing import ArrayLike
 
 from .arrays import Floats, Ints, Values
 from .climbing import climb
-from .clock import Clock
 from .errors import GrnoptError
 from .ledger import Ledger
 from .objective import GeneObjective, Objective
@@ -43,8 +42,7 @@ class Moves(NamedTuple):
 class Limits:
     budget: int | None = None
     patience: int | None = None
-    clock: Clock = field(default_factory=Clock)
-    #: This search's own share of the time, as a reading of `clock.elapsed`.
+    #: This search's own share of the time, as a reading of the problem's clock.
     deadline: float = math.inf
 
 
@@ -78,6 +76,7 @@ class Task:
         self.ledger = ledger or Ledger()
         self._objective, self._sign = objective, 1.0 if higher_is_better else -1.0
         self._seed, self._limits = seed, limits or Limits()
+        self._clock = objective.problem.clock
         self._n_jobs, self._on_progress = n_jobs, on_progress
         self._cache: dict[int, float] = {}
         self._idle_calls = 0
@@ -143,7 +142,7 @@ class Task:
         peaks = []
         for space in self.space.split():
             search = Task(hint, space, higher_is_better=self._sign > 0)
-            if space.n_variables and not self._limits.clock.expired(0.5):
+            if space.n_variables and not self._clock.expired(0.5):
                 search.run(climb)
             peaks.append(search.best)
         return np.concatenate(peaks)
@@ -233,7 +232,7 @@ class Task:
             # Numba wraps a Ctrl-C that arrives while a kernel is handing back its arrays.
             if not any(isinstance(e, KeyboardInterrupt) for e in (error, error.__cause__)):
                 raise
-            ledger.stopped_by, self._limits.clock.interrupted = "interrupt", True
+            ledger.stopped_by, self._clock.interrupted = "interrupt", True
         if ledger.best is None:
             ledger.used = max(ledger.used, 1)
             self.rescore()
@@ -250,17 +249,16 @@ class Task:
         ledger.history = [row for row in ledger.history if row.score < scores[0]]
         ledger.best = None
         first, seconds = (
-            (last.evaluation, last.seconds) if last else (1, self._limits.clock.elapsed)
+            (last.evaluation, last.seconds) if last else (1, self._clock.elapsed)
         )
         ledger.score = -math.inf
         ledger.record(rows, scores, self.space.choice_adds, first, seconds)
         self._cache[self.space.keys(rows)[0]] = float(scores[0])
 
     def _check_clock(self) -> None:
-        clock = self._limits.clock
-        if clock.interrupted:
+        if self._clock.interrupted:
             raise Stop("interrupt")
-        if clock.elapsed >= min(clock.limit, self._limits.deadline):
+        if self._clock.expired() or self._clock.elapsed >= self._limits.deadline:
             raise Stop("time_limit")
 
     def _allowance(self) -> int:
@@ -290,7 +288,7 @@ class Task:
             # A move may be scored twice, but no search can try more than there is.
             ledger.used = min(ledger.used + (0 if free else len(part)), self.space.size)
             ledger.record(
-                part, slices[-1], self.space.choice_adds, first, self._limits.clock.elapsed
+                part, slices[-1], self.space.choice_adds, first, self._clock.elapsed
             )
             done += len(part)
             if self._on_progress:

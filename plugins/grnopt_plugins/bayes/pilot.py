@@ -42,8 +42,7 @@ def fly(objective: Posterior, item: tuple[int, Choices | None]) -> Pilot:
             leaders.update(grnopt.polish(task))
 
     if not objective.problem.clock.expired(0.5):
-        ledger = grnopt.Task(objective, space).run(search)
-        objective.problem.clock.interrupted |= ledger.stopped_by == "interrupt"
+        grnopt.Task(objective, space).run(search)
     best = sorted(leaders, key=leaders.__getitem__, reverse=True)
     choices = list(dict.fromkeys([(), *best[: _KEPT if objective.soft else None]]))
     return Pilot(gene, choices, objective.shortlist(gene, space.sets(space.rows(choices))))
