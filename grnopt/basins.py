@@ -158,7 +158,7 @@ def _follow(
     following, changed = np.empty(n_genes, np.uint8), np.empty(n_genes, np.int64)
     keys, labels = np.empty(allowance, np.int64), np.empty(allowance, np.int32)
     slots = np.zeros(1 << 16, np.int32)  # open addressing: 1 + the index into keys
-    key, n_seen, n_cycles = words[n_genes], 0, 0
+    key, n_seen, n_cycles = int(words[n_genes]), 0, 0
     for start in states:
         first = n_seen
         for gene in range(n_genes):
@@ -170,7 +170,7 @@ def _follow(
                 n_changed += following[gene] != state[gene]
             for gene in changed[:n_changed]:
                 state[gene] ^= 1
-                key ^= words[gene]
+                key ^= int(words[gene])
                 sign = 2 * np.int64(state[gene]) - 1
                 for edge in range(bounds[gene], bounds[gene + 1]):
                     patterns[targets[edge]] += sign * weights[edge]
