@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import Action, ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
 from itertools import product
 from typing import NoReturn
 
@@ -48,6 +49,12 @@ def _clamp(text: str) -> tuple[str, int]:
     return held, int(value)
 
 
+def _add_clamps(add: Callable[..., object], place: str) -> None:
+    text = "a gene knocked out (0) or over-expressed (1); may be repeated"
+    metavar = f"{place}=0|1"
+    add("--clamps", "--clamp", type=_clamp, action="append", default=[], metavar=metavar, help=text)
+
+
 def _infer(parser: ArgumentParser) -> None:
     parser.usage = "%(prog)s FILE [FILE ...] [options]"
     parser.add_argument("files", nargs="+", metavar="FILE", help="series as CSV, TSV or xlsx")
@@ -73,15 +80,7 @@ def _infer(parser: ArgumentParser) -> None:
     add("--step", type=float, help="the time of one update (default: the smallest spacing)")
     add("--times", metavar="T,T,...|FILE", help="the samples' times, if the table has none")
     add("--stimulus", type=float, nargs=2, metavar=("START", "STOP"), help="a perturbed window")
-    add(
-        "--clamps",
-        "--clamp",
-        type=_clamp,
-        action="append",
-        default=[],
-        metavar="SERIES:GENE=0|1",
-        help="a gene knocked out (0) or over-expressed (1) in a series; may be repeated",
-    )
+    _add_clamps(add, "SERIES:GENE")
     add("--genes", nargs="+", metavar="GENE", help="keep only these genes")
     add("--most-variable", type=int, metavar="N", help="keep only the N most variable genes")
 
@@ -157,15 +156,7 @@ def _simulate(parser: ArgumentParser) -> None:
         help="flips in the dynamics (default: 0.1 for the cell cycle, a result's own, else 0)",
     )
     add("--measurement-noise", type=float, default=0.0, metavar="RATE", help="flips in the record")
-    add(
-        "--clamps",
-        "--clamp",
-        type=_clamp,
-        action="append",
-        default=[],
-        metavar="GENE=0|1",
-        help="a gene knocked out (0) or over-expressed (1); may be repeated",
-    )
+    _add_clamps(add, "GENE")
     add("--seed", type=int, default=0, help="default: 0")
 
     add = parser.add_argument_group("random network").add_argument

@@ -16,6 +16,8 @@ from ..discovery import check_class
 from ..errors import listed
 from ..plugin import KINDS, Plugin
 
+__tracebackhide__ = True  # pytest shows the check that failed, not these helpers
+
 T = TypeVar("T")
 
 _TOLERANCE = 1e-7  # relative: wide enough for a sum in another order, too narrow for a wrong term
