@@ -8,14 +8,16 @@ import numpy as np
 import grnopt
 from grnopt import Values
 
+_MUTATION = 1 / 3  # low, since a child that repeats an earlier candidate is mutated as well
+
 
 @dataclass(frozen=True)
 class GA(grnopt.Searcher):
     """A genetic algorithm whose crossover hands on each gene's regulators whole.
 
     Parents win binary tournaments, every child is new, and the best of parents and children
-    survive. With no budget it stops after 200 evaluations without a new best, or three for each
-    choice in the space if that is more, up to 3,000.
+    survive. With no budget it stops after 200 to 3,000 evaluations without a new best: three for
+    each way to add one edge.
 
     Args:
         hint: breed the first generation from the hint's maximum.
@@ -23,7 +25,7 @@ class GA(grnopt.Searcher):
     """
 
     hint: bool = True
-    population: int = 8
+    population: int = 6
 
     name = "ga"
 
@@ -35,8 +37,8 @@ class GA(grnopt.Searcher):
         space = task.space
         explorer = grnopt.Explorer(task, patience=min(max(200, 3 * space.n_choices), 3_000))
         hinted = self.hint and task.has_hint
-        first = task.start if hinted else space.empty
-        task.evaluate(first)
+        task.evaluate(task.start if hinted else space.empty)
+        first = task.best
         if hinted or space.n_variables > 2 * space.depth:
             # Where the cap binds, random draws would all be at the cap and full of false edges.
             others = explorer.mutate(np.tile(first, (self.population - 1, 1)))
@@ -77,7 +79,7 @@ def _algorithm(explorer: grnopt.Explorer, founders: Values) -> Any:
     class EdgeMutation(Mutation):  # type: ignore[misc]
         def _do(self, problem: Any, children: Values, *args: Any, **kwargs: Any) -> Values:
             children = space.repair(children, rng)
-            chosen = rng.random(len(children)) < RATE
+            chosen = rng.random(len(children)) < _MUTATION
             children[chosen] = explorer.mutate(children[chosen])
             return children
 
@@ -95,9 +97,6 @@ def _algorithm(explorer: grnopt.Explorer, founders: Values) -> Any:
         advance_after_initial_infill=True,
     )
     return algorithm.setup(Problem(n_var=space.n_variables), termination=NoTermination(), seed=rng)
-
-
-RATE = 0.5
 
 
 @grnopt.hookimpl
