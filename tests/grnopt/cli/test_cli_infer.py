@@ -82,7 +82,7 @@ def test_flags_reach_the_reader(run, flags, keywords):
 def test_times_come_from_a_list_or_a_file(run, times):
     Path("samples.csv").write_text("gene,w,x,y,z\nA,0,1,0,1\nB,1,0,1,1\n")
     Path("times.csv").write_text("sample,time\nw,0\nx,10\ny,20\nz,40\n")
-    assert "step 10" in run(f"infer samples.csv --layout genes-in-rows --times {times} {QUICK}").out
+    assert "step 10" in run(f"infer samples.csv --times {times} {QUICK}").out
 
 
 def test_a_selection_narrows_the_prior_and_the_truth(run):
