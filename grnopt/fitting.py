@@ -1,5 +1,6 @@
 """Choosing the signs and variant that a search left open."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import product
 
@@ -37,7 +38,7 @@ def settle(
             yield from ((*values[:i], v, *values[i + 1 :]) for v in allowed if v != values[i])
 
     best: Sequence[int] = [allowed[0] for allowed in options]
-    n_completions = np.prod([len(allowed) for allowed in options], dtype=float)
+    n_completions = math.prod(map(len, options))
     if n_completions > _MOST_TRIED:
         while (better := min(changes(best), key=mistakes)) is not best:
             best = better

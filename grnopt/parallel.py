@@ -18,7 +18,10 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _WORTH_THREADS = 0.05  # seconds of work
-_WORTH_PROCESSES = 4.0  # they take a second or two to start, but do not share the GIL
+_WORTH_SENDING = 0.15  # to processes that are running
+_WORTH_STARTING = 4.0  # processes take a second or two to start, and then stay for later calls
+
+_seconds_offered = 0.0
 
 
 def count_workers(n_jobs: int) -> int:
@@ -29,10 +32,10 @@ def count_workers(n_jobs: int) -> int:
     return int(joblib.effective_n_jobs(n_jobs))
 
 
-def _pool(n_jobs: int, prefer: str, **options: Any) -> Any:
+def _pool(n_jobs: int, **options: Any) -> Any:
     import joblib
 
-    return joblib.Parallel(n_jobs, prefer=prefer, **options)
+    return joblib.Parallel(n_jobs, **options)
 
 
 def score_in_parallel(objective: Objective, batch: Batch, n_jobs: int) -> Floats:
@@ -41,7 +44,7 @@ def score_in_parallel(objective: Objective, batch: Batch, n_jobs: int) -> Floats
         return objective.score(batch)
     shares = np.array_split(batch.index, min(n, n_jobs))
     calls = ((objective.score, (Batch(batch.wirings, index),), {}) for index in shares)
-    return np.concatenate(_pool(n_jobs, "threads")(calls))
+    return np.concatenate(_pool(n_jobs, prefer="threads")(calls))
 
 
 def _apply(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
@@ -49,7 +52,12 @@ def _apply(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
 
 
 def spread(work: Callable[[T], R], items: Sequence[T], n_jobs: int) -> Iterator[R]:
-    """`work` on each item, in order. The first two run here, to load kernels and set the pace."""
+    """`work` on each item, in order, in worker processes if that pays.
+
+    Threads would not do: between its short kernel calls a search holds the GIL. The first two
+    items run here, to load the kernels and to show the pace.
+    """
+    global _seconds_offered
     if n_jobs == 1 or len(items) < 4:
         yield from map(work, items)
         return
@@ -58,11 +66,19 @@ def spread(work: Callable[[T], R], items: Sequence[T], n_jobs: int) -> Iterator[
     yield work(items[1])
     rest = items[2:]
     seconds = (time.perf_counter() - began) * len(rest)
-    if seconds < _WORTH_THREADS:
+    _seconds_offered += seconds
+    if (seconds < _WORTH_SENDING or _seconds_offered < _WORTH_STARTING) and not _configured():
         yield from map(work, rest)
         return
-    size = -(-len(rest) // int(n_jobs * min(max(seconds, 4), 50)))
+    size = -(-len(rest) // int(n_jobs * min(max(2 * seconds, 2), 50)))
     calls = ((_apply, (work, rest[i : i + size]), {}) for i in range(0, len(rest), size))
-    prefer = "processes" if seconds > _WORTH_PROCESSES else "threads"
-    for block in _pool(n_jobs, prefer, return_as="generator", batch_size=1)(calls):
+    # No memory maps: they are read-only, and kernels would be compiled again for them.
+    for block in _pool(n_jobs, return_as="generator", batch_size=1, max_nbytes=None)(calls):
         yield from block
+
+
+def _configured() -> bool:
+    """Whether the user has chosen a backend, such as a cluster, and so expects it to be used."""
+    from joblib import parallel
+
+    return not isinstance(parallel.get_active_backend()[0], parallel.BACKENDS["loky"])

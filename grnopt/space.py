@@ -268,4 +268,7 @@ class Space:
 
     def wirings(self, choices: Iterable[int]) -> Sequence[Wiring]:
         """One candidate's wiring for each of `genes`."""
-        return self.batch(self.rows([choices])).wirings
+        rows = self.rows([choices])
+        if len(self.genes) == 1:
+            return self.sets(rows).wirings(self.genes[0])
+        return self.batch(rows).wirings

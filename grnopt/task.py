@@ -140,7 +140,7 @@ class Task:
         if hint is None:
             return self.space.empty.copy()
         peaks = []
-        for space in self.space.split():
+        for space in [self.space] if self.splits else self.space.split():
             search = Task(hint, space, higher_is_better=self._sign > 0)
             if space.n_variables and not self._clock.expired(0.5):
                 search.run(climb)
@@ -248,9 +248,7 @@ class Task:
         last = ledger.history.pop() if ledger.history else None
         ledger.history = [row for row in ledger.history if row.score < scores[0]]
         ledger.best = None
-        first, seconds = (
-            (last.evaluation, last.seconds) if last else (1, self._clock.elapsed)
-        )
+        first, seconds = (last.evaluation, last.seconds) if last else (1, self._clock.elapsed)
         ledger.score = -math.inf
         ledger.record(rows, scores, self.space.choice_adds, first, seconds)
         self._cache[self.space.keys(rows)[0]] = float(scores[0])
@@ -287,9 +285,7 @@ class Task:
             first = ledger.used + (not free)
             # A move may be scored twice, but no search can try more than there is.
             ledger.used = min(ledger.used + (0 if free else len(part)), self.space.size)
-            ledger.record(
-                part, slices[-1], self.space.choice_adds, first, self._clock.elapsed
-            )
+            ledger.record(part, slices[-1], self.space.choice_adds, first, self._clock.elapsed)
             done += len(part)
             if self._on_progress:
                 self._on_progress(ledger.used)

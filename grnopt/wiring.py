@@ -26,11 +26,8 @@ class Wiring(NamedTuple):
     variant: int = -1
 
     def without(self, position: int) -> Wiring:
-        keep = [i for i in range(len(self.regulators)) if i != position]
-        return self._replace(
-            regulators=tuple(self.regulators[i] for i in keep),
-            signs=tuple(self.signs[i] for i in keep),
-        )
+        regulators, signs = (edges[:position] + edges[position + 1 :] for edges in self[1:3])
+        return Wiring(self.target, regulators, signs, self.variant)
 
     def plus(self, regulator: int, sign: int) -> Wiring:
         edges = (*self.regulators, regulator), (*self.signs, sign)

@@ -35,6 +35,7 @@ def calibrate(problem: grnopt.Problem, measurement_noise: float | None) -> Poste
     objective = Posterior(problem, edges, Hyperprior.initial(len(_RATES)), counted)
     pilots, prior = _survey(objective, [None] * len(problem.genes))
     weights = [prior.weigh(pilot.shortlist) for pilot in pilots]
+    apparent = prior.rates
     if given is not None:
         prior = replace(prior, rates=np.ones(1))
     misread, soft = measurement_noise or 0.0, None
@@ -75,6 +76,9 @@ def calibrate(problem: grnopt.Problem, measurement_noise: float | None) -> Poste
             "Hardly any two observations are adjacent. Other networks may bridge the gaps as "
             "well as this one, and the probabilities do not allow for them. Known edges help most.",
         )
+    if soft and states.complete:
+        denoised = Counted(problem, _RATES, grnopt.Transitions.of(soft.smoother.likeliest()))
+        final.hint = Posterior(problem, edges, replace(prior, rates=apparent), denoised)
     if soft:
         final.noise = min(float(_mean_rates(objective, weights).mean()), 0.499)
     return final

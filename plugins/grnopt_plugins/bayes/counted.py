@@ -9,8 +9,11 @@ from grnopt import Counts, Floats, Ints, Sets, kernel
 class Counted:
     """Gives (sets, rates) log P(target's values | regulators, noise rate), the rule summed out."""
 
-    def __init__(self, problem: grnopt.Problem, rates: Floats) -> None:
-        self._problem, self._transitions, self.rates = problem, problem.transitions(), rates
+    def __init__(
+        self, problem: grnopt.Problem, rates: Floats, transitions: grnopt.Transitions | None = None
+    ) -> None:
+        self._problem, self.rates = problem, rates
+        self._transitions = transitions or problem.transitions()
         margins = np.arange(self._transitions.n + 1)[:, None]
         self._ties = np.log1p((rates / (1 - rates)) ** margins) - np.log(2)
         with np.errstate(divide="ignore"):

@@ -6,6 +6,7 @@ A belief is kept as log odds, and used as the mean of the value coded as -1 and 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -48,6 +49,8 @@ class Smoother:
         self._ahead = np.zeros(self._seen.shape)
         self._messages = np.zeros((len(self._seen), len(self._inputs)))
         order = np.tile(np.concatenate([states.steps, states.steps[::-1]]), _SWEEPS)
+        if states.complete and not measurement_noise:
+            order = states.steps  # every value is known, so no message depends on another
         _propagate(
             order, self._seen, self._free, self._starts, self._inputs,
             np.cumsum([0, *map(len, guesses)]), grnopt.Space.rows(slots),
@@ -77,6 +80,10 @@ class Smoother:
                 self._recent = {}
             found = self._recent[target] = before, self._after[steps + 1, target]
         return found
+
+    def likeliest(self) -> grnopt.States:
+        """Each value at its likelier level."""
+        return replace(self._states, values=(self._total > 0).astype(np.int8))
 
     def measurement_noise(self, noise: Floats, rates: Floats) -> float:
         """The rate of misreading that the data support. `noise` is each gene's in its guesses.

@@ -112,21 +112,33 @@ def _filter(
                 else:
                     for a in range(count):
                         patterns[a] |= int(p) << i
+            believed = before[t]
             for j in range(lanes):
-                on[j], push[j] = used * (1 + before[t, genes[j]]), 0.0
-            for a in range(count):
-                low, high, w = m[patterns[a]], m[patterns[a] + half], weights[a]
+                on[j] = used * (1 + believed[genes[j]])
+            if count == 1:  # the usual case, in one pass
+                low, high = patterns[0], patterns[0] + half
                 for j in range(lanes):
-                    push[j] += w * (low[j] + on[j] * (high[j] - low[j]))
-            for j in range(lanes):
-                chance = 1 + target * signal[j] * push[j]
-                product[j] *= chance
-                push[j] = target * signal[j] / chance
-            for a in range(count):
-                low, high, w = m[patterns[a]], m[patterns[a] + half], weights[a]
+                    x, y, p, ell = m[low, j], m[high, j], on[j], target * signal[j]
+                    chance = 1 + ell * (x + p * (y - x))
+                    product[j] *= chance
+                    step = ell / chance
+                    m[low, j], m[high, j] = moved(x, step - step * p), moved(y, step * p)
+            else:
                 for j in range(lanes):
-                    low[j] = moved(low[j], w * push[j] * (1 - on[j]))
-                    high[j] = moved(high[j], w * push[j] * on[j])
+                    push[j] = 0.0
+                for a in range(count):
+                    low, high, w = patterns[a], patterns[a] + half, weights[a]
+                    for j in range(lanes):
+                        push[j] += w * (m[low, j] + on[j] * (m[high, j] - m[low, j]))
+                for j in range(lanes):
+                    chance = 1 + target * signal[j] * push[j]
+                    product[j] *= chance
+                    push[j] = target * signal[j] / chance
+                for a in range(count):
+                    low, high, w = patterns[a], patterns[a] + half, weights[a]
+                    for j in range(lanes):
+                        x, y, p, step = m[low, j], m[high, j], on[j], w * push[j]
+                        m[low, j], m[high, j] = moved(x, step - step * p), moved(y, step * p)
             if t % 128 == 127 or t == n_steps - 1:
                 for j in range(lanes):
                     evidence[first + j // n_rates, j % n_rates] += np.log(product[j])

@@ -11,10 +11,10 @@ from grnopt import Ints
 from .chains import Chains
 
 _SWEPT = 2_000  # a space this small is cheaper to score whole than to sample
-_FIRST_SWEEPS, _MOST_SWEEPS = 24, 20_000
+_FIRST_SWEEPS, _MOST_SWEEPS = 16, 20_000
 _WHOLE_NETWORK_EVALUATIONS = 100_000
-_DISAGREEMENT = 0.15  # a standard error; four chains split one against three give 0.25
-_PERSISTENCE = 4  # how many times the usual effort is spent on chains that disagree
+_DISAGREEMENT = 0.18  # a standard error; six chains split two against four give 0.21
+_PERSISTENCE = 6  # how many times the usual effort is spent on chains that disagree
 
 
 @dataclass(frozen=True)
@@ -35,10 +35,10 @@ class MCMC(grnopt.Searcher):
         tolerance: the standard error, between chains, that every probability should reach.
     """
 
-    chains: int = 4
-    temperatures: tuple[float, ...] = (1.0, 2.0)
-    scans: int = 150
-    tolerance: float = 0.004
+    chains: int = 6
+    temperatures: tuple[float, ...] = (1.0, 3.0)
+    scans: int = 64
+    tolerance: float = 0.01
 
     name = "mcmc"
 
@@ -62,7 +62,7 @@ class MCMC(grnopt.Searcher):
         scale = 1.0
         if not task.log_probability and 0 < task.best_score - empty_score < np.inf:
             scale = 100 / (task.best_score - empty_score)  # what regulators typically gain in nats
-        chains = Chains(task, starts, scale / np.array(self.temperatures))
+        chains = Chains(task, starts, 1 / np.array(self.temperatures), scale)
         try:
             self._sample(task, chains)
         finally:
@@ -78,7 +78,8 @@ class MCMC(grnopt.Searcher):
         """A row of choices for each chain: good candidates, drawn by their probability."""
         space = task.space
         # A budget must leave room for sampling after the pairs.
-        if task.splits and (task.budget or np.inf) > min(space.n_choices**2, 200_000):
+        affordable = (task.budget or np.inf) > min(space.n_choices**2, 200_000)
+        if task.splits and affordable and not task.has_hint:
             leaders = grnopt.climb(task)
             rows, scores = space.rows(leaders), np.array(list(leaders.values()))
             if task.log_probability and task.best_score > -np.inf:

@@ -6,6 +6,9 @@ proportion to its posterior times its own chance of leading to B, which leaves t
 invariant. The scores of all B + c, a *scan*, are kept, so the chains run in compiled code until
 they reach a base that they have not met. Probabilities are averages of the distributions drawn
 from, not of the draws (Rao-Blackwellisation), so even rare edges are ranked.
+
+A walker at inverse temperature b follows b score - (1 - b) k log(choices). Without the second term
+heat would cancel the prior's price of an edge, and hot walkers would only collect idle edges.
 """
 
 import numpy as np
@@ -20,16 +23,17 @@ _SLOT, _BLOCK, _BASE = 0, 1, 2  # the columns of a request for a scan
 
 
 class Chains:
-    """`starts` has a row of choices for each chain. `betas` multiply the scores, coldest first."""
+    """`starts` has a row of choices for each chain. `scale` turns scores into nats."""
 
-    def __init__(self, task: grnopt.Task, starts: Ints, betas: Floats) -> None:
+    def __init__(self, task: grnopt.Task, starts: Ints, betas: Floats, scale: float) -> None:
         space, n = task.space, len(starts)
         self._task, self._betas, self._blocks = task, betas, space.blocks
+        self._scale = scale
         self._ends = np.array([0] + [block.stop for block in self._blocks])
         self._states = np.full((n, len(betas), space.depth + 1), -1, np.int32)
         self._states[:, 0, : starts.shape[1]] = starts
         self._states[::2, 1:] = self._states[::2, :1]  # the other hot walkers start from empty
-        self._levels = np.full((n, len(betas)), -np.inf)  # each walker's score
+        self._levels = np.full((n, len(betas)), -np.inf)  # each walker's score + k log(choices)
         self._salts = task.rng.integers(1, 1 << 62, space.n_choices + len(self._blocks))
         self._mass = np.zeros((n, space.n_choices))
         self._visits = np.zeros((n, len(self._blocks)))
@@ -84,7 +88,9 @@ class Chains:
             bases = group[:, _BASE:]
             bases = np.ascontiguousarray(bases[:, : np.count_nonzero(bases.max(axis=0) >= 0)])
             moves = self._task.additions(bases, block, itself=True)
-            self._scans[slots[moves.bases], 0, moves.added + (1 - block.start)] = moves.scores
+            self._scans[slots[moves.bases], 0, moves.added + (1 - block.start)] = (
+                self._scale * moves.scores
+            )
         self.n_scans += len(requests)
 
     def _grow(self) -> None:
@@ -113,10 +119,11 @@ def _normalise(scan: Floats, betas: Floats, held: int) -> None:
         top = max(top, score)
     for level in range(len(betas)):
         weights, total = scan[1 + level], 0.0
+        added = len(weights) ** (betas[level] - 1) / (held + 2)
         for i in range(len(weights)):
             below = betas[level] * (scan[0, i] - top)
             weight = np.exp(below) if below > -60 else 1.0 * (i == 0 and top == -np.inf)
-            weights[i] = weight / (held + 1 + (i > 0))
+            weights[i] = weight * added if i else weight / (held + 1)
             total += weights[i]
         for i in range(len(weights)):
             weights[i] /= total
@@ -192,7 +199,8 @@ def _walk(
                 for i in range(size):
                     mass[chain, state[i]] += first <= state[i] < end
             state[size] = first + pick - 1 if pick else -1
-            levels[chain, level] = scans[slot, 0, pick]
+            reached = scans[slot, 0, pick] + (size + (pick > 0)) * np.log(len(weights))
+            levels[chain, level] = reached
 
             if level:
                 gap = levels[chain, level] - levels[chain, level - 1]
@@ -201,6 +209,6 @@ def _walk(
                     for i in range(len(state)):
                         state[i], colder[i] = colder[i], state[i]
                     levels[chain, level] = levels[chain, level - 1]
-                    levels[chain, level - 1] = scans[slot, 0, pick]
+                    levels[chain, level - 1] = reached
             steps[chain] += 1
     return n_requests
