@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from landscapes import Landscape, whole_task
 
 import grnopt
 from grnopt.task import Stop
+from landscapes import Landscape, whole_task
 
 
 def explorer(patience=5, **options):

@@ -7,10 +7,10 @@ import random
 import numpy as np
 import optuna
 import pytest
-from landscapes import Landscape, optimum, whole_task
 
 import grnopt
 from grnopt_plugins.optuna_search import Encoding
+from landscapes import Landscape, optimum, whole_task
 
 SEARCHERS = ["gp-ei", "gp-ei:kernel=topology", "ga", "optuna"]
 SHAPES = {

@@ -25,29 +25,26 @@ def optimise(task: grnopt.Task, kernel: str, hint: bool) -> None:
         task.evaluate(space.sample(rng))
     candidate, score = task.best, task.evaluate(task.best)[0]
 
-    surrogate = Topology() if kernel == "topology" else PerGene(space)
     explorer, menus = grnopt.Explorer(task, _PATIENCE), Menus(task, hint)
     trials, taken = Trials(space, menus.firsts), np.empty(0, np.int64)
+    offer = menus.offer(candidate, candidate)
+    surrogate = Topology() if kernel == "topology" else PerGene(space, offer)
     while explorer.goes_on(1):
-        leader = candidate if trials.beaten_by(score) else trials.candidates[0]
-        offer = menus.offer(leader, candidate)
-        best, latest = menus.find(offer, leader), menus.find(offer, candidate)
-        possible = np.isfinite(offer.hints)
-        hints = np.where(
-            possible, offer.hints, offer.hints[possible].min() if possible.any() else 0
-        )
-        trials.add(candidate, score, hints[latest].sum())
-        taken = np.sort(np.append(taken, offer.keys[latest].sum()), kind="stable")
-
-        forecast = surrogate.forecast(trials, offer, hints - hints[best[offer.genes]], best)
-        forecast.means[:] += np.where(possible, _TIE_BREAK * rng.random(len(hints)), _IMPOSSIBLE)
+        trials.add(candidate, score, offer.latest_hint)
+        taken = np.sort(np.append(taken, offer.keys[offer.latest].sum()), kind="stable")
+        forecast = surrogate.forecast(trials, offer)
+        nudges = _TIE_BREAK * rng.random(len(offer.keys))
+        forecast.means[:] += np.where(offer.possible, nudges, _IMPOSSIBLE)
         choice = Choice(offer.starts, offer.keys, taken)
-        pick, value = _climb(forecast, choice, [best, latest], rng)
+        pick, value = _climb(forecast, choice, [offer.best, offer.latest], rng)
         if menus.complete and space.size <= surrogate.exhausts:
             exhaust(forecast, choice, pick, value)
         picked = space.to_candidates(offer.choices[pick].reshape(1, -1))
         candidate = explorer.unseen(picked)[0]
         score = task.evaluate(candidate)[0]
+        offer = menus.offer(
+            candidate if trials.beaten_by(score) else trials.candidates[0], candidate
+        )
 
 
 def _climb(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grnopt import Floats, Ints
+from grnopt import Floats
 
 from .acquisition import Forecast
 from .algebra import cholesky, solve
@@ -54,12 +54,12 @@ class Topology:
     #: In a space up to this size, the expected improvement is maximised over every candidate.
     exhausts = 100_000
 
-    def forecast(self, trials: Trials, offer: Offer, hints: Floats, best: Ints) -> Forecast:
+    def forecast(self, trials: Trials, offer: Offer) -> Forecast:
         found = fit(trials.distances, trials.shortfalls - (trials.hints - trials.hints[0]))
         factors = np.exp(-trials.distances_to(offer) / math.exp(found.log_length))
-        deviation, share = math.sqrt(found.variance), 1 / len(best)
+        deviation, share = math.sqrt(found.variance), 1 / len(offer.best)
         return Forecast(
-            means=(hints + found.mean * share) / deviation,
+            means=(offer.hints + found.mean * share) / deviation,
             variances=np.full(len(factors), share),
             shared=np.zeros((len(factors), 0)),
             terms=np.zeros_like(factors),

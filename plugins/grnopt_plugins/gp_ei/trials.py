@@ -32,7 +32,7 @@ class Trials:
         return len(self._scores)
 
     def beaten_by(self, score: float) -> bool:
-        return not len(self) or bool(score > self._scores[0])
+        return bool(score > self._scores[0])
 
     @property
     def shortfalls(self) -> Floats:
