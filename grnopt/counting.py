@@ -76,7 +76,7 @@ class Transitions:
         block = max(_CELLS_AT_ONCE // self.levels**width, 1)
         if n <= block:
             return scorer(self.count(target, sets), sets)
-        parts = (Sets(*(a[i : i + block] for a in sets)) for i in range(0, n, block))
+        parts = (Sets._make(a[i : i + block] for a in sets) for i in range(0, n, block))
         return np.concatenate([scorer(self.count(target, part), part) for part in parts])
 
     def table(self, target: int, regulators: tuple[int, ...]) -> Floats:
@@ -84,7 +84,7 @@ class Transitions:
         size = len(regulators)
         one = np.array([regulators], np.int32), np.zeros((1, size), np.int8)
         sets = Sets(*one, np.zeros(1, np.int8), np.array([size], np.int32))
-        return self.count(target, sets).table[0].astype(float)
+        return np.array(self.count(target, sets).table[0], float)
 
 
 def _pack(values: Values, levels: int) -> Words:
@@ -119,12 +119,12 @@ def _count(
         gene = np.uint32(regulators[row, last] if last >= 0 else 0)
         if levels == 2 and last >= 0 and complete[gene]:
             for pair in range(filled // 2):
-                cell, off, on = np.uint32(2 * pair), 0, 0
+                at, off, on = np.uint32(2 * pair), 0, 0
                 for w in range(words):
-                    off += popcount(masks[cell, w] & before[gene, 1, w])
-                    on += popcount(masks[cell + 1, w] & before[gene, 1, w])
-                cells[row, cell], cells[row, cell + 1] = held[cell] - off, held[cell + 1] - on
-                cells[row, filled + cell], cells[row, filled + cell + 1] = off, on
+                    off += popcount(masks[at, w] & before[gene, 1, w])
+                    on += popcount(masks[at + 1, w] & before[gene, 1, w])
+                cells[row, at], cells[row, at + 1] = held[at] - off, held[at + 1] - on
+                cells[row, filled + at], cells[row, filled + at + 1] = off, on
         else:
             for cell in range(filled):
                 left = held[cell]
@@ -153,7 +153,7 @@ def _split(before: Words, after: Words, shared: Ints, masks: Words, held: Ints, 
         for w in range(words):
             masks[value, w] = after[value, w]
             lost[value] += popcount(after[value, w])
-    filled = levels
+    filled: int = levels
     for gene in shared:
         for level in range(levels - 1, -1, -1):
             for cell in range(filled):

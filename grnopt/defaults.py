@@ -2,14 +2,26 @@
 
 import numpy as np
 
+from .climbing import climb
+from .fitting import errors
+from .objective import GeneObjective
 from .plugin import Model, Scorer
 from .prior import Prior
+from .problem import Problem
+from .registry import get_discretizer, get_model, get_scorer
 from .search import Plan
 from .series import TimeSeries
+from .task import Task
 
 _EXHAUSTIVE_SECONDS = 10.0
 _EXHAUSTIVE_PER_GENE = 30_000
 _SMALL_BUDGET = 1_000
+_CLEAR_NATS = 8.0
+_SAMPLED_VARIABLES, _SAMPLED_COST = 60, 1e-3  # the reach of mcmc over whole networks
+
+
+def is_boolean(data: TimeSeries) -> bool:
+    return bool(((data.values == 0) | (data.values == 1) | np.isnan(data.values)).all())
 
 
 def _mostly_known(prior: Prior) -> bool:
@@ -19,14 +31,34 @@ def _mostly_known(prior: Prior) -> bool:
     return prior.others == "absent" and signed >= max(unknown, 1)
 
 
-def is_boolean(data: TimeSeries) -> bool:
-    return bool(((data.values == 0) | (data.values == 1) | np.isnan(data.values)).all())
+def _thresholds_fit(data: TimeSeries, prior: Prior) -> bool:
+    """Whether the best threshold rules make the adjacent observations at least as probable as
+    free tables on the same regulators do, with the tables summed out, and no gene clearly less."""
+    problem = Problem(data, get_model("bnp"), get_discretizer("mean"), prior)
+    whole = get_scorer("likelihood").objective(problem)
+    pairs = whole if isinstance(whole, GeneObjective) else whole.hint
+    if pairs is None:
+        return True
+    odds = np.log(np.geomspace(1e-3, 1, 40))  # of a flip
+    fits = np.empty((2, len(problem.genes), len(odds)))
+    for gene in range(len(problem.genes)):
+        space = problem.space(gene)
+        (wiring,) = space.wirings(Task(pairs, space).run(climb).best or ())
+        counts = problem.transitions().table(gene, wiring.regulators)
+        either = np.logaddexp(*(np.outer(column, odds) for column in counts.T)) - np.log(2)
+        fits[0, gene] = errors(problem.model.table(wiring, None), counts) * odds
+        fits[1, gene] = either.sum(axis=0)
+        fits[:, gene] -= counts.sum() * np.log1p(np.exp(odds))
+    thresholds, free = (fit[:, fit.sum(axis=0).argmax()] for fit in fits)
+    return bool(thresholds.sum() >= free.sum() and (thresholds > free - _CLEAR_NATS).all())
 
 
-def pick_model(prior: Prior, scorer: Scorer | None) -> str:
-    # A plain likelihood would give free tables every regulator that the cap allows.
-    unpenalised = scorer is not None and scorer.name == "likelihood"
-    return "bnp" if unpenalised or (scorer is None and _mostly_known(prior)) else "agn"
+def pick_model(data: TimeSeries, prior: Prior, scorer: Scorer | None) -> str:
+    if scorer is not None:
+        # A plain likelihood would give free tables every regulator that the cap allows.
+        return "bnp" if scorer.name == "likelihood" else "agn"
+    suits = is_boolean(data) and _mostly_known(prior) and _thresholds_fit(data, prior)
+    return "bnp" if suits else "agn"
 
 
 def pick_scorer(data: TimeSeries, prior: Prior, model: Model) -> str:
@@ -40,8 +72,10 @@ def pick_scorer(data: TimeSeries, prior: Prior, model: Model) -> str:
 
 def pick_searcher(plan: Plan, budget: int | None) -> str:
     reach = _EXHAUSTIVE_PER_GENE if plan.splits else _EXHAUSTIVE_SECONDS / plan.objective.cost
-    if plan.largest().size <= min(reach, budget or reach):
+    space = plan.largest()
+    if space.size <= min(reach, budget or reach):
         return "exhaustive"
     if budget is not None and budget <= _SMALL_BUDGET:
         return "sffs" if plan.splits else "gp-ei"
-    return "mcmc" if plan.splits and plan.scorer.log_probability else "sffs"
+    small = space.n_variables <= _SAMPLED_VARIABLES and plan.objective.cost <= _SAMPLED_COST
+    return "mcmc" if plan.scorer.log_probability and (plan.splits or small) else "sffs"

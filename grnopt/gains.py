@@ -99,7 +99,7 @@ def _column(
         merit = np.where(probabilities > 0, probabilities, -1 / (1 + np.exp(merit.clip(-30, 30))))
     keep = np.argpartition(np.where(present, -np.inf, -merit), KEPT_PER_TARGET)[:KEPT_PER_TARGET]
     keep.sort()
-    return _Column(*(values[keep] for values in column))
+    return _Column._make(values[keep] for values in column)
 
 
 def _posteriors(found: Found) -> list[tuple[Ints, Floats] | None]:
@@ -143,15 +143,16 @@ def candidate_edges(found: Found, rules: Sequence[Rule]) -> pd.DataFrame:
     targets = np.repeat(np.arange(len(columns)), [len(column.regulators) for column in columns])
     every = _Column(*map(np.concatenate, zip(*columns, strict=True)))
     # Rounded, so that the last bits of a sum do not decide the order.
-    order = np.lexsort((~every.present, -every.gains.round(9), -every.probabilities.round(12)))
+    gains, probabilities = every.gains.round(11), every.probabilities.round(12)
+    order = np.lexsort((~every.present, -gains, -probabilities))
     names = np.array(problem.genes, object)
     return pd.DataFrame(
         {
             "regulator": names[every.regulators[order]],
             "target": names[targets[order]],
             "sign": every.signs[order],
-            "gain": every.gains[order],
-            "probability": every.probabilities[order],
+            "gain": gains[order],
+            "probability": probabilities[order],
             "present": every.present[order],
         }
     )

@@ -71,13 +71,13 @@ def infer(
 
     scorer = None if scorer is None else get_scorer(scorer)
     searcher = None if searcher is None else get_searcher(searcher)
-    model = get_model(defaults.pick_model(prior, scorer) if model is None else model)
-    scorer = scorer or get_scorer(defaults.pick_scorer(data, prior, model))
     discretizer = get_discretizer(discretizer)
-    if model.noise is not None:
-        check_noise(model.noise)
 
     with compile_notice(shown):
+        model = get_model(defaults.pick_model(data, prior, scorer) if model is None else model)
+        if model.noise is not None:
+            check_noise(model.noise)
+        scorer = scorer or get_scorer(defaults.pick_scorer(data, prior, model))
         problem = Problem(
             data, model, discretizer, prior, clock=clock, budget=budget, n_jobs=workers
         )
@@ -157,4 +157,4 @@ def _notes(found: Found) -> tuple[str, ...]:
             genes[note].append(gene)
     if not found.plan.splits:
         return tuple(genes)
-    return tuple(f"{note} (targets: {listed(names)})" for note, names in genes.items())
+    return tuple(f"{note} Targets: {listed(names)}." for note, names in genes.items())

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
+import joblib
 import numpy as np
 
 from .arrays import Floats
@@ -25,17 +26,7 @@ _seconds_offered = 0.0
 
 
 def count_workers(n_jobs: int) -> int:
-    if n_jobs == 1:
-        return 1
-    import joblib
-
-    return int(joblib.effective_n_jobs(n_jobs))
-
-
-def _pool(n_jobs: int, **options: Any) -> Any:
-    import joblib
-
-    return joblib.Parallel(n_jobs, **options)
+    return 1 if n_jobs == 1 else int(joblib.effective_n_jobs(n_jobs))
 
 
 def score_in_parallel(objective: Objective, batch: Batch, n_jobs: int) -> Floats:
@@ -43,8 +34,8 @@ def score_in_parallel(objective: Objective, batch: Batch, n_jobs: int) -> Floats
     if min(n, n_jobs) == 1 or n * objective.cost < _WORTH_THREADS:
         return objective.score(batch)
     shares = np.array_split(batch.index, min(n, n_jobs))
-    calls = ((objective.score, (Batch(batch.wirings, index),), {}) for index in shares)
-    return np.concatenate(_pool(n_jobs, prefer="threads")(calls))
+    calls = (joblib.delayed(objective.score)(Batch(batch.wirings, index)) for index in shares)
+    return np.concatenate(joblib.Parallel(n_jobs, prefer="threads")(calls))
 
 
 def _apply(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
@@ -71,14 +62,15 @@ def spread(work: Callable[[T], R], items: Sequence[T], n_jobs: int) -> Iterator[
         yield from map(work, rest)
         return
     size = -(-len(rest) // int(n_jobs * min(max(2 * seconds, 2), 50)))
-    calls = ((_apply, (work, rest[i : i + size]), {}) for i in range(0, len(rest), size))
+    calls = (joblib.delayed(_apply)(work, rest[i : i + size]) for i in range(0, len(rest), size))
     # No memory maps: they are read-only, and kernels would be compiled again for them.
-    for block in _pool(n_jobs, return_as="generator", batch_size=1, max_nbytes=None)(calls):
+    for block in joblib.Parallel(n_jobs, return_as="generator", batch_size=1, max_nbytes=None)(
+        calls
+    ):
         yield from block
 
 
 def _configured() -> bool:
     """Whether the user has chosen a backend, such as a cluster, and so expects it to be used."""
-    from joblib import parallel
-
-    return not isinstance(parallel.get_active_backend()[0], parallel.BACKENDS["loky"])
+    backend, _ = joblib.parallel.get_active_backend()
+    return not isinstance(backend, joblib.parallel.BACKENDS["loky"])

@@ -40,7 +40,7 @@ class States:
     def adjacent(self) -> Ints:
         """The rows that start a transition: something is measured there and one step later."""
         measured = ((self.values != MISSING) & (self.clamps[self.series] == MISSING)).any(axis=1)
-        return self.steps[measured[self.steps] & measured[self.steps + 1]]
+        return self.steps.compress(measured[self.steps] & measured[self.steps + 1])
 
     @cached_property
     def complete(self) -> bool:

@@ -1,4 +1,4 @@
-"""What a searcher is given. The task counts, caches and keeps the best, so all are treated alike."""
+"""What a searcher is given. The task counts, caches and keeps the best, alike for all."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ class Stop(BaseException):
 
 
 class Moves(NamedTuple):
-    """Row i of `choices` is base number `bases[i]` plus choice `added[i]`; it scored `scores[i]`."""
+    """Row i of `choices` is base number `bases[i]` plus choice `added[i]`, with its score."""
 
     choices: Ints
     bases: Ints
@@ -79,7 +79,7 @@ class Task:
         self._clock = objective.problem.clock
         self._n_jobs, self._on_progress = n_jobs, on_progress
         self._cache: dict[int, float] = {}
-        self._idle_calls = 0
+        self._idle_calls = self._spent = 0
         self._slice = 1 << 13 if self.splits else 1
 
     @cached_property
@@ -262,8 +262,10 @@ class Task:
     def _allowance(self) -> int:
         """How many candidates may be scored before the limits are looked at again."""
         ledger, limits, allowed = self.ledger, self._limits, self._slice
-        if limits.budget is not None and limits.budget < self.space.size:
-            allowed = min(allowed, limits.budget - ledger.used)
+        if limits.budget is not None:
+            # A budget that covers the space is enough for every round.
+            spent = ledger.used if limits.budget < self.space.size else self._spent
+            allowed = min(allowed, limits.budget - spent)
             if allowed <= 0:
                 raise Stop("budget")
         if limits.patience is not None and ledger.used < self.space.size:
@@ -284,7 +286,9 @@ class Task:
                 self._slice = min(max(int(len(part) * min(pace, 16)), self._n_jobs), 1 << 16)
             first = ledger.used + (not free)
             # A move may be scored twice, but no search can try more than there is.
-            ledger.used = min(ledger.used + (0 if free else len(part)), self.space.size)
+            charged = 0 if free else len(part)
+            ledger.used = min(ledger.used + charged, self.space.size)
+            self._spent += charged
             ledger.record(part, slices[-1], self.space.choice_adds, first, self._clock.elapsed)
             done += len(part)
             if self._on_progress:

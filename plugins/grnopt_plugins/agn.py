@@ -116,7 +116,7 @@ def _push(end: int, via: Ints, signs: Ints, surplus: Floats, flow: Floats) -> bo
         else:
             flow[end, i] -= amount
         end = source
-    return amount > 0
+    return bool(amount > 0)
 
 
 @grnopt.hookimpl

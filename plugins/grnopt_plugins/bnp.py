@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import product
 
 import numpy as np
+import pandas as pd
 
 import grnopt
 from grnopt import Bits, Floats, GrnoptError
@@ -36,8 +37,8 @@ class BNp(grnopt.Model):
     def __post_init__(self) -> None:
         if self.noise is not None:
             grnopt.check_noise(self.noise)
-        bias = self.bias
-        if hasattr(bias, "items"):  # a pandas Series too
+        bias: object = self.bias
+        if isinstance(bias, Mapping | pd.Series):
             object.__setattr__(self, "bias", bias := dict(bias.items()))
         for value in bias.values() if isinstance(bias, dict) else np.ravel(np.array(bias, object)):
             grnopt.check_choice(value, "bias", -0.5, 0.5, None)

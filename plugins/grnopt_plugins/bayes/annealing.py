@@ -37,7 +37,7 @@ def _gaps(states: grnopt.States) -> tuple[Ints, Ints]:
 
 def needs_annealing(states: grnopt.States) -> bool:
     first, last = _gaps(states)
-    return 10 * len(states.adjacent) < np.count_nonzero(last - first <= _LONGEST_GAP)
+    return 10 * len(states.adjacent) < int((last - first <= _LONGEST_GAP).sum())
 
 
 def anneal(problem: grnopt.Problem) -> tuple[list[list[Guess]], list[Choices]]:

@@ -31,7 +31,7 @@ def cool(
     rng: np.random.Generator,
 ) -> float:
     """Anneal the network in place, and return its cost in nats: misfit plus description."""
-    n_steps, n_genes, words = data[3].shape
+    _, n_genes, words = data[3].shape
     scratch = np.empty((2 + len(_SHIFTS), n_genes, words), np.uint64)
     folded = np.empty(2 << WIDEST, np.uint64)
     excused = np.log1p((noise / (1 - noise)) ** (_SHIFTS[:3] + 1.0))

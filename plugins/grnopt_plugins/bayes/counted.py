@@ -40,6 +40,11 @@ class Counted:
     def model_evidence(self, target: int, sets: Sets) -> Floats:
         """With the rules of the problem's model."""
         model, variants = self._problem.model, self._problem.variants[target]
+        candidates, known = self._problem.candidates(target), np.zeros(len(self._problem.genes) + 1)
+        known[candidates.regulators] = candidates.signs  # every other sign is summed out
+        sets = sets._replace(
+            signs=known[sets.regulators].astype(np.int8), variants=np.full_like(sets.variants, -1)
+        )
 
         def score(counts: Counts, part: Sets) -> Floats:
             try:

@@ -12,9 +12,10 @@ from .chains import Chains
 
 _SWEPT = 2_000  # a space this small is cheaper to score whole than to sample
 _FIRST_SWEEPS, _MOST_SWEEPS = 16, 20_000
-_WHOLE_NETWORK_EVALUATIONS = 100_000
+_WHOLE_NETWORK_EVALUATIONS = 30_000
 _DISAGREEMENT = 0.18  # a standard error; six chains split two against four give 0.21
 _PERSISTENCE = 6  # how many times the usual effort is spent on chains that disagree
+_CURE = "Give it a larger budget."
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class MCMC(grnopt.Searcher):
         chains: the number of independent chains.
         temperatures: each chain's ladder, from 1 upward. Neighbours exchange their states.
         scans: for each gene, how many different sets to try every addition to. A search of whole
-            networks stops at 100,000 evaluations instead. A budget replaces both.
+            networks stops at 30,000 evaluations instead. A budget replaces both.
         tolerance: the standard error, between chains, that every probability should reach.
     """
 
@@ -65,14 +66,15 @@ class MCMC(grnopt.Searcher):
         chains = Chains(task, starts, 1 / np.array(self.temperatures), scale)
         try:
             self._sample(task, chains)
+            if not task.splits:  # the best of many genes at once is seldom visited
+                grnopt.polish(task)
         finally:
             if task.log_probability and chains.sampled:
                 task.report(chains.probabilities.mean(axis=0))
                 if chains.error > _DISAGREEMENT:
-                    task.note(
-                        "The chains of mcmc disagree, so some probabilities are rough. "
-                        "Give it more scans or a larger budget"
-                    )
+                    task.note(f"The chains of mcmc disagree, so probabilities are rough. {_CURE}")
+            elif task.log_probability:
+                task.note(f"mcmc stopped before it had any probabilities. {_CURE}")
 
     def _starts(self, task: grnopt.Task) -> Ints:
         """A row of choices for each chain: good candidates, drawn by their probability."""
@@ -85,24 +87,26 @@ class MCMC(grnopt.Searcher):
             if task.log_probability and task.best_score > -np.inf:
                 weights = np.exp(scores - scores.max())
                 spokes = (np.arange(self.chains) + task.rng.random()) / self.chains
-                return rows[np.searchsorted(weights.cumsum(), spokes * weights.sum())]
+                return rows.take(np.searchsorted(weights.cumsum(), spokes * weights.sum()), axis=0)
         else:
             task.evaluate(task.start)
         return space.rows([task.best_choices] * self.chains)
 
     def _sample(self, task: grnopt.Task, chains: Chains) -> None:
-        sweeps = _FIRST_SWEEPS
-        while chains.sweeps < _MOST_SWEEPS:
-            chains.run(sweeps)
+        def effort() -> float:
+            """What has been spent, as a share of the usual."""
+            if task.budget:
+                return 0.0
             if task.splits:
-                effort = chains.n_scans / self.scans
-            else:
-                effort = task.n_evaluations / _WHOLE_NETWORK_EVALUATIONS
+                return chains.n_scans / self.scans
+            return task.n_evaluations / _WHOLE_NETWORK_EVALUATIONS
+
+        sweeps = _FIRST_SWEEPS
+        while chains.sweeps < _MOST_SWEEPS and chains.run(sweeps, lambda: effort() > _PERSISTENCE):
             allowed = _PERSISTENCE if task.log_probability and chains.error > _DISAGREEMENT else 1
-            if chains.error < self.tolerance or (task.budget is None and effort > 0.9 * allowed):
+            if chains.error < self.tolerance or effort() > 0.9 * allowed:
                 return
-            left = 1.0 if task.budget else allowed / effort - 1
-            sweeps = max(int(chains.sweeps * min(left, 2)), 4)
+            sweeps = max(int(chains.sweeps * min(allowed / max(effort(), 0.1) - 1, 2)), 4)
 
 
 @grnopt.hookimpl

@@ -11,6 +11,8 @@ A walker at inverse temperature b follows b score - (1 - b) k log(choices). With
 heat would cancel the prior's price of an edge, and hot walkers would only collect idle edges.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -57,8 +59,9 @@ class Chains:
         """The largest standard error of a probability, judged by the spread between chains."""
         return float(self.probabilities.std(axis=0, ddof=1).max() / np.sqrt(len(self._mass)))
 
-    def run(self, sweeps: int) -> None:
-        """Advance every chain. In a sweep, each walker takes its steps in each gene."""
+    def run(self, sweeps: int, give_up: Callable[[], bool]) -> bool:
+        """Advance every chain, and say whether to the end. In a sweep, each walker takes its steps
+        in each gene."""
         n, n_betas = self._levels.shape
         per_sweep = len(self._blocks) * (_COLD_STEPS + n_betas - 1)
         at_once = max(50_000 // per_sweep, 1)
@@ -77,7 +80,10 @@ class Chains:
                 if not n_requests:
                     break
                 self._scan(self._requests[:n_requests])
+                if give_up():
+                    return False
             self.sweeps += count
+        return True
 
     def _scan(self, requests: Ints) -> None:
         groups = [requests]

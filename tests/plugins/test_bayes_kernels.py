@@ -1,0 +1,139 @@
+import math
+from itertools import product
+
+import numpy as np
+import pytest
+from scipy.special import logsumexp
+
+import grnopt
+from grnopt_plugins.bayes import annealing, cooling, smoother, soft
+from grnopt_plugins.bayes.counted import Counted
+from grnopt_plugins.bayes.hyperprior import Edges, Hyperprior, marginalise
+from tables import prior_of, problem_of, series_of
+
+RATES = np.array([0.05, 0.2, 0.5])
+SETS = [(), (1,), (2,), (0, 1), (0, 2), (0, 3), (3, 1, 2)]
+
+
+def sets_of(sets):
+    return grnopt.Sets.of([grnopt.Wiring(0, own, (0,) * len(own)) for own in sets])
+
+
+def chances(means):
+    """Of each pattern of independent -1/+1 values with these means; the first is bit 0."""
+    weights = np.ones(1)
+    for mean in means:
+        weights = np.concatenate([weights * (1 - mean) / 2, weights * (1 + mean) / 2])
+    return weights
+
+
+def summed_over_tables(before, after, own, rate):
+    patterns = before[:, own] @ (1 << np.arange(len(own)))
+    tables = np.array(list(product((0, 1), repeat=1 << len(own))))
+    each = np.log(np.where(tables[:, patterns] == after, 1 - rate, rate)).sum(axis=1)
+    return logsumexp(each) - math.log(len(tables))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_both_evidences_are_the_sum_over_all_tables_for_known_values(seed):
+    values = np.random.default_rng(seed).integers(2, size=(9, 4))
+    expected = [[summed_over_tables(values[:-1], values[1:, 0], s, r) for r in RATES] for s in SETS]
+    sets, signs = sets_of(SETS), 2.0 * values - 1
+    np.testing.assert_allclose(
+        Counted(problem_of(series_of(values)), RATES).evidence(0, sets), expected
+    )
+    found, _ = soft._filter(
+        signs[:-1], signs[1:, 0].copy(), sets.regulators, sets.sizes, 1 - 2 * RATES
+    )
+    np.testing.assert_allclose(found, expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_soft_kernel_matches_plain_filtering(seed):
+    rng = np.random.default_rng(seed)
+    before, after = rng.normal(0, 2, (300, 4)).clip(-1, 1), rng.uniform(-1, 1, 300)
+    listed = SETS + [(2, 3)] * 140  # more than one block of lanes
+    sets = sets_of(listed)
+    found, _ = soft._filter(before, after, sets.regulators, sets.sizes, 1 - 2 * RATES)
+    for row, column in product([*range(8), -1], range(3)):
+        own, total = listed[row], 0.0
+        m = np.zeros(1 << len(own))
+        for means, signal in zip(before[:, own], after * (1 - 2 * RATES[column]), strict=True):
+            w = chances(means)
+            total += math.log((1 + signal * w @ m) / 2)
+            m = np.clip(
+                m + signal * w * (1 - m**2) / (1 + signal * w @ m), -soft._SUREST, soft._SUREST
+            )
+        assert found[row, column] == pytest.approx(total, abs=1e-7)
+
+
+def test_the_prior_prices_ordinary_listed_and_required_edges():
+    values = np.random.default_rng(0).integers(2, size=(20, 6))
+    beliefs = prior_of("B A +").beliefs + (grnopt.prior.Belief("C", "A", None, 0, 0.8),)  # noqa: RUF005
+    edges = Edges(problem_of(series_of(values, "ABCDEF"), prior=grnopt.Prior(beliefs=beliefs)))
+    features = edges.describe(0, sets_of([(1,), (1, 2), (1, 0, 3, 4)]))
+    np.testing.assert_allclose(features, [[0, 0, 0], [0, 0, math.log(4)], [2, 1, -math.log(3)]])
+    prior = Hyperprior.initial(3)
+    evidence = np.array([[-1, -2, -90], [-np.inf, -5, -np.inf], [-700, -701, -702.0]])
+    found = marginalise(
+        evidence, features, np.log(prior.rates), np.log(prior.sizes), prior.self_loop
+    )
+    np.testing.assert_allclose(found, logsumexp(prior._joint(evidence, features), axis=1))
+
+
+@pytest.mark.parametrize("misread", [0, 0.1])
+def test_smoothing_is_exact_where_the_graph_is_a_tree(misread):
+    nan, rng = np.nan, np.random.default_rng(1)
+    values = np.array([[1, nan, nan], [nan, nan, nan], [0, nan, 1]])
+    inputs = [(0,), (2,), (1, 0)]
+    means = [rng.uniform(-0.9, 0.9, 1 << len(own)) for own in inputs]
+    guesses = [[smoother.Guess(own, m)] for own, m in zip(inputs, means, strict=True)]
+    found = smoother.Smoother(problem_of(series_of(values)).states(), guesses, misread)
+
+    runs = np.array(list(product((0, 1), repeat=9))).reshape(-1, 3, 3)
+    weights = np.where(np.isnan(values), 1, np.where(runs == values, 1 - misread, misread))
+    weights = weights.prod(axis=(1, 2))
+    for step, gene in product((0, 1), range(3)):
+        patterns = runs[:, step][:, inputs[gene]] @ (1 << np.arange(len(inputs[gene])))
+        weights = weights * (1 + (2 * runs[:, step + 1, gene] - 1) * means[gene][patterns])
+    expected = np.tensordot(weights / weights.sum(), 2 * runs - 1, 1)
+    # A misread first value closes one weak loop.
+    np.testing.assert_allclose(np.tanh(found._total / 2), expected, atol=0.02 if misread else 1e-9)
+
+
+def test_weighing_noise_against_misreading_matches_a_plain_sum():
+    rng = np.random.default_rng(0)
+    predicted, onward = rng.uniform(-1, 1, (2, 2000, 2))
+    seen = rng.integers(-1, 2, (2000, 2)).astype(float)
+    found = smoother._weigh(predicted, seen, onward, np.array([0.9, 0.5]), np.array([0.8]))
+    for i, obeyed in enumerate([0.9, 0.5]):
+        terms = [
+            (1 + x * obeyed * predicted) * (1 + x * 0.8 * seen) * (1 + x * onward) for x in (-1, 1)
+        ]
+        np.testing.assert_allclose(found[:, i, 0], np.log(sum(terms) / 2).sum(axis=0))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_annealed_misfit_matches_a_plain_run(seed):
+    network, rng = grnopt.random_network(5, 1.2, seed=seed), np.random.default_rng(seed)
+    start, end = rng.integers(2, size=(2, 70, 5))
+    lengths, noise = rng.integers(1, 4, 70), 0.1
+    excused = np.log1p((noise / (1 - noise)) ** np.array([-2.0, -1, 0]))
+    expected = 0.0
+    for state, last, length in zip(start, end, lengths, strict=True):
+        for _ in range(length - 1):
+            state = network.step(state)
+        wrong = (network.step(state) != last).sum()
+        mended = wrong - (network.step(state ^ np.eye(5, dtype=int)) != last).sum(axis=1).min()
+        expected += wrong * math.log(9) - (excused[-mended] if mended > 0 and length > 1 else 0)
+
+    regulators, tables = np.zeros((5, 6), np.int64), np.zeros((5, 64), np.uint8)
+    for gene, rule in enumerate(network.rules.values()):
+        regulators[gene, : len(rule.regulators)] = [network.genes.index(r) for r in rule.regulators]
+        tables[gene, : len(rule.table)] = rule.table
+    sizes = np.array([len(rule.regulators) for rule in network.rules.values()])
+    checked = [annealing._pack(np.tile((lengths == n)[:, None], 5)) for n in range(4)]
+    data = (*map(annealing._pack, (start == 1, end == 1, start == 2)), np.array(checked))
+    scratch = np.empty((9, 5, 2), np.uint64), np.empty(128, np.uint64)
+    found = cooling._misfit(regulators, sizes, tables, data, noise, excused, *scratch)
+    assert found == pytest.approx(expected)
