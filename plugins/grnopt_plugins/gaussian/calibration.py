@@ -9,15 +9,18 @@ import numpy as np
 from grnopt import Floats, Ints, Problem
 
 from .dynamics import Dynamics, Kinetics
-from .levels import Levels
+from .levels import Lag, Levels
 from .regression import Regression
 from .sparsity import Sparsity
 from .stimulus import Window, find_window
 from .timeline import Timeline
 
-_STRIDES = (0.4, 0.4, 0.4, 0.2, 0.2)  # of the log decay rate, in each round
-_PANEL = 100  # genes that have a say in the delay and the window
-_DELAYS = (0.0, 0.7, 2.0, 6.0, 18.0, 54.0)
+_STRIDES = (0.4, 0.4, 0.4, 0.2)  # of the log decay rate, in each round
+_PANEL = 100  # genes that have a say in the lag and the window
+_USUAL = Lag(0.25, 0.7)
+_QUICK = (Lag(0.0, 0.0), Lag(0.5, 0.0))  # discrete time; continuous time with no delay
+_SLOW = tuple(Lag(0.25, lifetime) for lifetime in (2.0, 6.0, 18.0, 54.0))
+_INERTIA = 0.1  # the gain in log posterior, for each gene, that a change of lag must bring
 _RATE_SD, _ERROR_SD = 1.0, 1.5  # of the normal priors on log_rate and logit_error
 _LIMIT = 10.0  # on both
 _SCALES = (1.0, 100.0)
@@ -100,25 +103,25 @@ class Calibration:
         shares /= shares.sum(axis=1, keepdims=True)
         self.sparsity.count(target, np.minimum(shares[:, :-1].sum(axis=0) + candidates.required, 1))
 
-    def choose_delay(self, panel: list[int]) -> None:
-        """Move up or down the list of delays while the panel's posterior improves."""
+    def choose_lag(self, panel: list[int]) -> None:
+        """Try the quick lags, and slower ones for as long as the panel's posterior improves."""
 
         def merit(dynamics: Dynamics) -> float:
             return sum(self.tune(target, dynamics, _STRIDES[0])[1] for target in panel)
 
-        start, top = self.dynamics, merit(self.dynamics)
-        here = _DELAYS.index(start.delay)
-        for delays in (_DELAYS[here + 1 :], _DELAYS[:here][::-1]):
-            for delay in delays:
-                if self.problem.clock.expired(0.5):
-                    return
-                if (value := merit(trial := start.delayed(delay))) <= top:
-                    break
+        start = self.dynamics
+        top = merit(start) + _INERTIA * len(panel)
+        for lag in (*_QUICK, *_SLOW):
+            if self.problem.clock.expired(0.5):
+                break
+            if (value := merit(trial := start.lagged(lag))) > top:
                 self.dynamics, top = trial, value
+            elif lag in _SLOW:
+                break
 
     def choose_window(self, panel: list[int]) -> None:
         genes = [(target, self.kinetics[target], self.regulators[target]) for target in panel]
-        self.window = find_window(self.dynamics, genes, self.problem.clock)
+        self.window = find_window(self.dynamics, genes, self.problem.clock, self.window)
         timeline = self.dynamics.timeline
         pulse = timeline.pulse(timeline.elapsed, *(self.window or (0, 0)))
         self.dynamics = self.dynamics.stimulated(pulse)
@@ -142,7 +145,7 @@ def calibrate(problem: Problem, trust: float, in_degree: float, find_stimulus: b
     pulse = timeline.pulse(timeline.times, *(data.stimulus or (0, 0)))
     state = Calibration(
         problem,
-        Dynamics.of(timeline, levels, _DELAYS[1], pulse, trust),
+        Dynamics.of(timeline, levels, _USUAL, pulse, trust),
         [Kinetics()] * n_genes,
         Sparsity(problem, levels.twins, in_degree),
         [np.empty(0, np.int32)] * n_genes,
@@ -152,12 +155,13 @@ def calibrate(problem: Problem, trust: float, in_degree: float, find_stimulus: b
     for turn, stride in enumerate(_STRIDES if targets else ()):
         if turn in (0, 2) and find_stimulus and data.stimulus is None:
             state.choose_window(panel)
-        if turn in (1, 3):
-            state.choose_delay(panel)
+        if turn == 1:
+            state.choose_lag(panel)
         for target in targets:
             if problem.clock.expired(0.5):
                 return state
             state.rewire(target)
             state.refit(target, stride)
+        state.sparsity.update_density()
         state.typical_rate = float(np.median([state.kinetics[t].log_rate for t in targets]))
     return state

@@ -11,13 +11,13 @@ import numpy as np
 from grnopt import Floats, Ints
 
 from .kalman import Filter
-from .levels import Levels, predictors
-from .regression import Regression
+from .levels import Lag, Levels, predictors
+from .regression import FIXED, Regression
 from .timeline import Timeline
 
 # Prior standard deviations, against 1 for a regulator's effect.
 _BASAL = 30.0
-_PERSISTENCE = 1.5
+_HISTORY = np.array([[1.5], [1.5], [1.0]])
 _STIMULUS = 2.0
 
 
@@ -40,7 +40,6 @@ class Dynamics:
     """The data, and the parameters that all genes share.
 
     Attributes:
-        delay: of a regulator's activity behind its expression, in median intervals.
         others: each gene's predictors.
         own: the same for a gene's effect on itself, which must not see what it predicts.
         pulse: how much of the interval before each point is under the stimulus.
@@ -48,7 +47,7 @@ class Dynamics:
 
     timeline: Timeline
     levels: Levels
-    delay: float
+    lag: Lag
     others: Floats
     own: Floats
     pulse: Floats
@@ -56,13 +55,13 @@ class Dynamics:
 
     @classmethod
     def of(
-        cls, timeline: Timeline, levels: Levels, delay: float, pulse: Floats, trust: float
+        cls, timeline: Timeline, levels: Levels, lag: Lag, pulse: Floats, trust: float
     ) -> Dynamics:
-        others, own = (predictors(levels.scaled, timeline, delay, causal=c) for c in (False, True))
-        return cls(timeline, levels, delay, others, own, pulse, trust)
+        others, own = (predictors(levels.scaled, timeline, lag, causal=c) for c in (False, True))
+        return cls(timeline, levels, lag, others, own, pulse, trust)
 
-    def delayed(self, delay: float) -> Dynamics:
-        return self.of(self.timeline, self.levels, delay, self.pulse, self.trust)
+    def lagged(self, lag: Lag) -> Dynamics:
+        return self.of(self.timeline, self.levels, lag, self.pulse, self.trust)
 
     def stimulated(self, pulse: Floats) -> Dynamics:
         return replace(self, pulse=pulse)
@@ -76,16 +75,19 @@ class Dynamics:
     ) -> Iterator[Regression]:
         """The same under each of these pulses.
 
-        The gene's own last level is always a predictor. That lets each regulator set move the
-        decay rate from its estimate, which would otherwise favour the set that it was made with.
+        The gene's own history is always a predictor. Its last level lets each regulator set move
+        the decay rate from its estimate, which would otherwise favour the set that it was made
+        with. Its last changes keep a course that is merely smooth from being credited to others.
         """
         levels, n_points = self.levels, len(self.pulse)
         rate, error = np.exp(kinetics.log_rate), 1 / (1 + np.exp(-kinetics.logit_error))
         gene = Filter.of(levels.responses[target], self.timeline, rate, error)
-        pairs = np.empty((1 + len(regulators), 2, n_points))
-        pairs[0, 0], pairs[0, 1] = _BASAL, _PERSISTENCE * levels.previous[target]
-        self.others.take(regulators, axis=0, out=pairs[1:], mode="clip")
-        pairs[1:][levels.twins[regulators] == levels.twins[target]] = self.own[target]
+        pairs = np.empty((FIXED + len(regulators), 2, n_points))
+        fixed, varying = pairs[:FIXED].reshape(-1, n_points), pairs[FIXED:]
+        # Dividing by the share lost in a step keeps this vague prior from favouring slow decay.
+        fixed[0], fixed[1:] = _BASAL / -np.expm1(-rate), _HISTORY * levels.history[target]
+        self.others.take(regulators, axis=0, out=varying, mode="clip")
+        varying[levels.twins[regulators] == levels.twins[target]] = self.own[target]
         columns = gene.whiten(pairs.reshape(-1, n_points), kinetics.scale)
         power = self.trust / (self.trust + gene.count)
         weight, offset = power * gene.count / 2, -power * gene.log_det / 2

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,27 +13,40 @@ from .timeline import Timeline
 
 _POWERS = (1.0, 0.75, 0.5, 0.25, 0.01)  # the last is all but the logarithm
 _OFFSET = 0.05  # at most, of the range; keeps the logarithm of the lowest level finite
+_PEAKED = 0.2  # a mean this low in the range marks a gene that is better read on the log scale
 _HILL = ((0.15, 2), (0.35, 3), (0.6, 4))  # half-saturation, as a share of the range, and steepness
 _BEND = 0.5  # the prior size of the second curve, as a share of what the Hill functions give it
-_AHEAD = 0.25  # the share of an interval's end in a regulator's level during it
 _VALUES_AT_ONCE = 1 << 19
+
+
+class Lag(NamedTuple):
+    """How a regulator's activity follows its expression, as a protein follows its transcript.
+
+    Attributes:
+        ahead: the share of an interval's end, against its start, in the level during it.
+        lifetime: of the activity, in median intervals.
+    """
+
+    ahead: float
+    lifetime: float
 
 
 @dataclass(frozen=True, eq=False)
 class Levels:
-    """Each gene's course along a timeline, free of its unit and origin. All are (genes, points).
+    """Each gene's course along a timeline, free of its unit and origin.
 
     Attributes:
-        scaled: from 0 to 1; NaN where unknown. A clamped gene is at 0 or 1.
-        responses: after a variance-stabilising power, standardised. NaN also where the gene is
-            clamped, and throughout if it never varies.
-        previous: the last response before each point, or 0.
+        scaled: (genes, points) from 0 to 1; NaN where unknown. A clamped gene is at 0 or 1.
+        responses: the same after a variance-stabilising power, standardised. NaN also where the
+            gene is clamped, and throughout if it never varies.
+        history: (genes, 3, points), the last response before each point and the two changes
+            that led to it; 0 where there is none.
         twins: a label that genes share if their courses are the same; -1 if a gene never varies.
     """
 
     scaled: Floats
     responses: Floats
-    previous: Floats
+    history: Floats
     twins: Ints
 
     @classmethod
@@ -44,13 +58,17 @@ class Levels:
         stable = shifted**powers
         responses = _standardise(np.where(clamps < 0, stable, np.nan))
         # Raw intensities span decades, and would otherwise be 0 but for a few peaks.
-        scaled = _rescale(np.where(powers == _POWERS[-1], stable, scaled))
+        peaked = (powers == _POWERS[-1]) & (_mean(scaled) < _PEAKED)
+        scaled = _rescale(np.where(peaked, stable, scaled))
         responses[np.nansum(responses**2, axis=1) == 0] = np.nan
         scaled = np.where(clamps < 0, scaled, clamps)
         courses = np.rint(np.nan_to_num(scaled, nan=-1) * 999_983).astype(np.int32)
         twins = np.unique(courses, axis=0, return_inverse=True)[1]
         twins[~np.less(*_limits(scaled))[:, 0]] = -1
-        return cls(scaled, responses, np.nan_to_num(_previous(responses, timeline)), twins)
+        last = _previous(responses, timeline)
+        change = last - _previous(last, timeline)
+        history = np.stack([last, change, _previous(change, timeline)], axis=1)
+        return cls(scaled, responses, np.nan_to_num(history), twins)
 
 
 def _limits(values: Floats) -> tuple[Floats, Floats]:
@@ -139,16 +157,15 @@ def _fade(values: Floats, memory: Floats, ahead: float, bounds: Ints) -> Floats:
     return faded
 
 
-def predictors(scaled: Floats, timeline: Timeline, delay: float, *, causal: bool) -> Floats:
+def predictors(scaled: Floats, timeline: Timeline, lag: Lag, *, causal: bool) -> Floats:
     """(genes, 2, points): two curves of each gene's activity, of which its effects are sums.
 
-    Activity follows expression as a protein follows its transcript, `delay` median intervals
-    behind; with no delay it is the previous sample. If `causal`, nothing is taken from a point
-    itself or later. The curves are the principal components of a line and of Hill functions with
-    low, middle and high thresholds. The first rises with activity.
+    The curves are the principal components of a line and of Hill functions with low, middle and
+    high thresholds. The first rises with activity. If `causal`, nothing is taken from a point
+    itself or later.
     """
-    memory = np.exp(-timeline.steps / delay) if delay else np.zeros(len(timeline.steps))
-    ahead = 0.0 if causal or not delay else _AHEAD
+    memory = np.exp(-timeline.steps / lag.lifetime) if lag.lifetime else 0 * timeline.steps
+    ahead = 0.0 if causal else lag.ahead
     curves = np.empty((len(scaled), 2, len(memory)))
     stride = max(_VALUES_AT_ONCE // len(memory), 1)
     for first in range(0, len(scaled), stride):

@@ -32,10 +32,7 @@ class GaussianObjective(grnopt.GeneObjective):
         super().__init__(problem)
         self.calibration = calibration
         self.cost = 2e-6 * len(problem.genes)
-        dynamics = calibration.dynamics
-        self.estimates = {"delay": dynamics.delay * dynamics.timeline.unit}
-        if problem.data.stimulus is None:
-            self.estimates = {**self.estimates, "stimulus": calibration.window}
+        self.estimates = {"lag": calibration.dynamics.lag._asdict(), "stimulus": calibration.window}
         # A thread searches one gene at a time, so that gene is all that it needs to keep.
         self._latest: dict[int, _Gene] = {}
 

@@ -8,15 +8,16 @@ from grnopt import Bools, Floats, Ints, kernel
 
 _HIT = 0.25  # the prior probability that a series' stimulus acts on a gene directly
 _TINY = 1e-9  # keeps the log of a perfect fit finite
+FIXED = 2  # pairs of columns that are in every model
 _REMEMBERED = 64  # regulators whose products with the others are kept
 
 
 class Regression:
     """y = X b + sum over the series that are hit of c_s u_s + noise of variance s^2.
 
-    X has a pair of columns that is always in, then a pair for each regulator; u_s is `pulse` in
-    series s and 0 elsewhere. Coefficients are N(0, s^2) and log s is flat. With Z for all the
-    columns in use, the log evidence is
+    X has FIXED pairs of columns that are always in, then a pair for each regulator; u_s is
+    `pulse` in series s and 0 elsewhere. Coefficients are N(0, s^2) and log s is flat. With Z for
+    all the columns in use, the log evidence is
 
         offset - log det(I + Z'Z) / 2 - weight log(y' (I + Z Z')^-1 y),
 
@@ -45,7 +46,7 @@ class Regression:
 
     def full_evidence(self) -> float:
         """The log evidence with every regulator in."""
-        return float(self.evidence(np.arange(len(self._own) - 1, dtype=np.int32)[None])[0])
+        return float(self.evidence(np.arange(len(self._own) - FIXED, dtype=np.int32)[None])[0])
 
     def fit(self) -> tuple[Floats, float]:
         """With every regulator and the likely stimuli in: each regulator's two mean
@@ -58,7 +59,7 @@ class Regression:
         overlap = self._columns @ self._y - crossed @ self._stimuli[1]
         coefficients = np.linalg.solve(precision + np.eye(len(precision)), overlap)
         left = self._total - shrink @ self._stimuli[1] ** 2 - coefficients @ overlap
-        return coefficients[2:].reshape(-1, 2), max(left, _TINY) / max(2 * self._weight, 1)
+        return coefficients.reshape(-1, 2)[FIXED:], max(left, _TINY) / max(2 * self._weight, 1)
 
 
 @kernel
@@ -101,39 +102,32 @@ def _evidence(
     """Grows a Cholesky factor by two rows for each regulator, and keeps the rows of the
     regulators that a set shares with the one before. The diagonal holds reciprocals.
 
-    `solved` is the factor's inverse times the columns' products with y and with each pulse.
-    `pairs[slot]` has the products of regulator `holders[slot]` with the others, NaN until needed.
-    The last of `holders` is the slot that was last given away.
+    `solved` and `pulses` are the factor's inverse times the columns' products with y and with the
+    pulses. `left` and `unfitted` are what remains of y'y and of `stimuli` after each regulator.
     """
-    width, n_series = sets.shape[1] + 1, len(hit)
-    factor, solved = np.zeros((2 * width, 2 * width)), np.zeros((2 * width, 1 + n_series))
+    width, n_series = sets.shape[1] + FIXED, len(hit)
+    factor, solved = np.zeros((2 * width, 2 * width)), np.zeros(2 * width)
     left, log_det = np.zeros(width + 1), np.zeros(width + 1)
     members, slots = np.zeros(width, np.int64), np.zeros(width, np.int64)
-    work = np.zeros((2 * width + 3, n_series))
-    scores, depth = np.zeros(len(sets)), 0
+    pulses, unfitted = np.zeros((2 * width, n_series)), np.zeros((width + 2, 2, n_series))
+    picked, scores, depth = np.zeros((n_series, n_series)), np.zeros(len(sets)), 0
     left[0] = total
+    for s in range(n_series):
+        unfitted[0, 0, s], unfitted[0, 1, s] = stimuli[0, s], stimuli[1, s]
     for row in range(len(sets)):
         size = 0
-        while size == 0 or (size < width and sets[row, size - 1] >= 0):
-            j, a, b = sets[row, size - 1] + 1 if size else 0, 2 * size, 2 * size + 1
-            size += 1
-            if size <= depth and members[size - 1] == j:
+        while size < FIXED or (size < width and sets[row, size - FIXED] >= 0):
+            j = size if size < FIXED else sets[row, size - FIXED] + FIXED
+            k, a, b, size = size, 2 * size, 2 * size + 1, size + 1
+            if k < depth and members[k] == j:
                 continue
-            depth, members[size - 1], slots[size - 1] = size, j, -1
+            depth, members[k], slots[k] = size, j, 0
             aa, ab, bb, ay, by = own[j, 0], own[j, 1], own[j, 2], own[j, 3], own[j, 4]
-            for m in range(size - 1):
-                i, slot = members[m], slots[m]
-                if slot < 0:
-                    slot = 0
-                    while slot < len(pairs) and holders[slot] != i:
-                        slot += 1
-                    if slot == len(pairs):
-                        slot = holders[-1] = (holders[-1] + 1) % len(pairs)
-                    slots[m] = slot
-                if holders[slot] != i:
-                    holders[slot] = i
-                    for other in range(len(own)):
-                        pairs[slot, other, 0] = np.nan
+            for m in range(k):
+                i = members[m]
+                if holders[slots[m]] != i:
+                    slots[m] = _claim(i, holders, pairs)
+                slot = slots[m]
                 if np.isnan(pairs[slot, j, 0]):
                     p0 = p1 = p2 = p3 = 0.0
                     for t in range(columns.shape[1]):
@@ -150,74 +144,96 @@ def _evidence(
                     x, y = x * factor[c, c], y * factor[c, c]
                     factor[a, c], factor[b, c] = x, y
                     aa, ab, bb = aa - x * x, ab - x * y, bb - y * y
-                    ay, by = ay - x * solved[c, 0], by - y * solved[c, 0]
-            factor[a, a] = 1 / np.sqrt(aa)
-            factor[b, a], solved[a, 0] = ab * factor[a, a], ay * factor[a, a]
-            bb -= factor[b, a] * factor[b, a]
-            factor[b, b] = 1 / np.sqrt(bb)
-            solved[b, 0] = (by - factor[b, a] * solved[a, 0]) * factor[b, b]
+                    ay, by = ay - x * solved[c], by - y * solved[c]
+            first = 1 / np.sqrt(aa)
+            ab, ay = ab * first, ay * first
+            second = 1 / np.sqrt(bb - ab * ab)
+            by = (by - ab * ay) * second
+            factor[a, a], factor[b, a], factor[b, b] = first, ab, second
+            solved[a], solved[b] = ay, by
+            left[size] = max(left[k] - ay * ay - by * by, _TINY)
+            log_det[size] = log_det[k] - 2 * np.log(first * second)
             for s in range(n_series):
                 x, y = crossed[2 * j, s], crossed[2 * j + 1, s]
                 for d in range(a):
-                    x, y = x - factor[a, d] * solved[d, s + 1], y - factor[b, d] * solved[d, s + 1]
-                solved[a, s + 1] = x * factor[a, a]
-                solved[b, s + 1] = (y - factor[b, a] * solved[a, s + 1]) * factor[b, b]
-            left[size] = max(left[size - 1] - solved[a, 0] ** 2 - solved[b, 0] ** 2, _TINY)
-            log_det[size] = log_det[size - 1] + np.log(aa * bb)
+                    x, y = x - factor[a, d] * pulses[d, s], y - factor[b, d] * pulses[d, s]
+                x *= first
+                y = (y - ab * x) * second
+                pulses[a, s], pulses[b, s] = x, y
+                unfitted[size, 0, s] = unfitted[k, 0, s] - x * x - y * y
+                unfitted[size, 1, s] = unfitted[k, 1, s] - x * ay - y * by
         scores[row] = -0.5 * log_det[size] - weight * np.log(left[size])
         if n_series:
-            scores[row] += _stimulate(solved, 2 * size, stimuli, left[size], weight, hit, work)
+            scores[row] += _stimulate(pulses, unfitted, size, left[size], weight, hit, picked)
     return scores
 
 
 @kernel
+def _claim(regulator: int, holders: Ints, pairs: Floats) -> int:
+    """The slot of `pairs` with this regulator's products with the others, NaN until needed.
+
+    Slots are given away in turn; the last of `holders` says which went last.
+    """
+    for slot in range(len(pairs)):
+        if holders[slot] == regulator:
+            return slot
+    holders[-1] = slot = (holders[-1] + 1) % len(pairs)
+    holders[slot] = regulator
+    for other in range(pairs.shape[1]):
+        pairs[slot, other, 0] = np.nan
+    return slot
+
+
+@kernel
 def _stimulate(
-    solved: Floats, m: int, stimuli: Floats, left: float, weight: float, hit: Bools, work: Floats
+    pulses: Floats,
+    unfitted: Floats,
+    size: int,
+    left: float,
+    weight: float,
+    hit: Bools,
+    picked: Floats,
 ) -> float:
-    """The log Bayes factor of sparse stimuli against none, given m columns.
+    """The log Bayes factor of sparse stimuli against none, given `size` pairs of columns.
 
     The sum over which series are hit is taken greedily. While the strongest stimulus is likelier
-    in than out it is put in; those that remain are too weak to interact, so their sum is a
-    product. Rows of `work`: the pulses in the factor's basis, their norms, their products with y.
+    in than out it is put in, and its row of the factor goes to `picked`. Those that remain are too
+    weak to interact, so their sum is a product. The last of `unfitted` is room to work in.
     """
-    n, odds = len(hit), _HIT / (1 - _HIT)
+    n, odds, now = len(hit), _HIT / (1 - _HIT), len(unfitted) - 1
     for s in range(n):
-        norm, overlap = stimuli[0, s], stimuli[1, s]
-        for d in range(m):
-            work[d, s] = solved[d, s + 1]
-            norm, overlap = norm - work[d, s] ** 2, overlap - work[d, s] * solved[d, 0]
-        work[m, s], work[m + 1, s], hit[s] = norm, overlap, False
-    log_factor = n * np.log(1 - _HIT)
-    while True:
+        unfitted[now, 0, s], unfitted[now, 1, s] = unfitted[size, 0, s], unfitted[size, 1, s]
+        hit[s] = False
+    log_factor, product = n * np.log(1 - _HIT), 1.0
+    for turn in range(n):
         best, most = -1, 0.0
         for s in range(n):
-            if not hit[s] and work[m + 1, s] ** 2 > most * work[m, s]:
-                best, most = s, work[m + 1, s] ** 2 / work[m, s]
+            fit = 0.0 if hit[s] else unfitted[now, 1, s] ** 2 / unfitted[now, 0, s]
+            if fit > most:
+                best, most = s, fit
         if best < 0:
             break
-        norm, after = work[m, best], max(left - most, _TINY)
-        log_odds = weight * np.log(left / after) + np.log(odds / np.sqrt(norm))
-        if log_odds < 0:
+        root, after = 1 / np.sqrt(unfitted[now, 0, best]), max(left - most, _TINY)
+        gain = weight * np.log(left / after)
+        against = np.exp(-gain) / (odds * root)
+        if against > 1:
             break
-        log_factor += log_odds + np.log(1 + np.exp(-log_odds))
-        hit[best], left, length = True, after, 0.0
-        for d in range(m):
-            length += work[d, best] ** 2
-        stretch = 1 / (norm + np.sqrt(norm * (norm + length)))
+        log_factor += gain + np.log(odds * root * (1 + against))
+        hit[best], left, overlap = True, after, unfitted[now, 1, best] * root
         for s in range(n):
-            if not hit[s]:
-                shared = 0.0
-                for d in range(m):
-                    shared += work[d, s] * work[d, best]
-                for d in range(m):
-                    work[d, s] += stretch * shared * work[d, best]
-                work[m, s] -= shared * shared / norm
-                work[m + 1, s] += shared * work[m + 1, best] / norm
-    product = 1.0
+            shared = 0.0
+            for d in range(2 * size):
+                shared -= pulses[d, best] * pulses[d, s]
+            for d in range(turn):
+                shared -= picked[d, best] * picked[d, s]
+            picked[turn, s] = shared = shared * root
+            unfitted[now, 0, s] -= shared * shared
+            unfitted[now, 1, s] -= shared * overlap
     for s in range(n):
         if not hit[s]:
-            fit = weight * work[m + 1, s] ** 2 / (work[m, s] * left)
-            product *= 1 + odds * np.exp(fit) / np.sqrt(work[m, s])
+            inverse = 1 / unfitted[now, 0, s]
+            gain = weight / left * unfitted[now, 1, s] ** 2 * inverse
+            product *= 1 + odds * np.exp(gain) * np.sqrt(inverse)
             if product > 1e100:
                 log_factor, product = log_factor + np.log(product), 1.0
-    return log_factor + np.log(product)
+    return float(log_factor + np.log(product))

@@ -7,23 +7,26 @@ import numpy as np
 from grnopt import Candidates, Floats, Ints, Problem
 
 _HUB = 1.0  # the shape of the gamma prior on a regulator's propensity; smaller favours hubs more
+_SURE = 10.0  # how many edges' worth of evidence the expected in-degree is
 _DENSEST = 0.3  # the prior probability of an edge where there are few candidates
 _RULED_OUT = -30.0  # log odds
 _KEPT = 24  # per target, the likeliest edges that count towards out-degrees
 
 
 class Sparsity:
-    """An edge's prior probability is in_degree / candidates, times its regulator's propensity
+    """Unless the user's prior gives it, an edge's prior probability is in_degree / candidates,
+    times the density that the whole network shows, times its regulator's propensity
 
-        (shape + edges found to other targets) / (shape + edges expected to them),
+        (shape + edges found to other targets) / (shape + edges expected to them).
 
-    unless the user's prior gives one. Only each target's likeliest edges are stored.
+    Only each target's likeliest edges are stored.
     """
 
     def __init__(self, problem: Problem, twins: Ints, in_degree: float) -> None:
         self._problem, self._twins, self._in_degree = problem, twins, in_degree
         n = len(problem.genes)
         self._found, self._expected = np.zeros(n), np.zeros(n)
+        self._density = 1.0
         self._edges: dict[int, tuple[Ints, Floats]] = {}
 
     def _base(self, candidates: Candidates) -> float:
@@ -38,7 +41,8 @@ class Sparsity:
             positions, probabilities = self._edges[target]
             found[positions] -= probabilities
             expected -= base
-        chance = np.minimum(base * (_HUB + found) / (_HUB + expected), 0.5)
+        chance = base * self._density * (_HUB + found) / (_HUB + self._density * expected)
+        chance = np.minimum(chance, 0.5)
         chance[regulators == target] = base
         given = ~np.isnan(candidates.probabilities)
         chance[given] = candidates.probabilities[given].clip(1e-12, 1 - 1e-12)
@@ -49,6 +53,10 @@ class Sparsity:
         log_odds[silent & ~given] = _RULED_OUT
         log_odds[candidates.required] = 0
         return np.asarray(log_odds)
+
+    def update_density(self) -> None:
+        """Scale the expected in-degree towards the one found."""
+        self._density = (_SURE + self._found.sum()) / (_SURE + self._expected.sum())
 
     def count(self, target: int, probabilities: Floats) -> None:
         """Take these as the probabilities of the target's candidates, in place of earlier ones."""

@@ -19,10 +19,13 @@ Window = tuple[float, float]
 
 
 def find_window(
-    dynamics: Dynamics, genes: Sequence[tuple[int, Kinetics, Ints]], clock: Clock
+    dynamics: Dynamics,
+    genes: Sequence[tuple[int, Kinetics, Ints]],
+    clock: Clock,
+    near: Window | None,
 ) -> Window | None:
     """The most probable window, in time since each series began, given these (target, kinetics,
-    regulators). None if the data are likelier without one."""
+    regulators). None if the data are likelier without one. `near` is an earlier answer."""
     timeline = dynamics.timeline
     times = np.unique(timeline.elapsed[timeline.rows >= 0])
     # The same moment in two series can differ in its last bits.
@@ -44,6 +47,8 @@ def find_window(
     coarse = list(combinations(_evenly(len(times), _COARSE), 2))
     if not coarse:
         return None
+    if near is not None:
+        coarse = [(int(times.searchsorted(near[0])), int(times.searchsorted(near[1])))]
     best, stride = best_of(coarse), max(len(times) // (2 * _COARSE), 1)
     while stride:
         around = product(*((end, end - stride, end + stride) for end in best))
