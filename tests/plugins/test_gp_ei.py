@@ -51,8 +51,10 @@ class Stage:
 
     def prior(self, forecast):
         """Each candidate's mean, variance, and covariance with the trials."""
-        means, variances, shared, terms = (table[self.picks].sum(axis=1) for table in forecast[:4])
-        covariances = terms + forecast.factors[self.picks].prod(axis=1)
+        means, variances, shared, terms = (
+            table.T[self.picks].sum(axis=1) for table in forecast[:4]
+        )
+        covariances = terms + forecast.factors.T[self.picks].prod(axis=1)
         return means, variances + (shared**2).sum(axis=1), covariances
 
     def posterior(self, forecast):
@@ -119,11 +121,12 @@ def test_the_pruned_search_finds_the_greatest_improvement(seed, paper):
     barred = [*stage.tried, values.argmax()]
     values[barred] = -np.inf
     taken = np.sort(offer.keys[stage.picks[barred]].sum(axis=1))
-    choice, pick = acquisition.Choice(offer.starts, offer.keys, taken), offer.best.copy()
+    allowed, pick = acquisition.Allowed(offer.starts, offer.keys, taken), offer.best.copy()
 
-    local = acquisition.ascend(forecast, choice, pick)
+    local = acquisition.ascend(forecast, allowed, pick)
     assert local == pytest.approx(values[(stage.picks != pick).sum(axis=1) <= 1].max())
-    assert acquisition.exhaust(forecast, choice, pick, local) == pytest.approx(values.max())
+    pick, value = acquisition.exhaust(forecast, allowed, pick, local)
+    assert value == pytest.approx(values.max())
     assert values[(stage.picks == pick).all(axis=1)] == pytest.approx(values.max())
 
 

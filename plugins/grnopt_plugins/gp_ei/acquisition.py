@@ -1,12 +1,14 @@
 """Finding the candidate of greatest expected improvement.
 
-A candidate here is a *pick*: one wiring from each gene's menu, by its row in a `Forecast`.
+A candidate here is a *pick*: one wiring from each gene's menu, by its row in the offer.
 """
 
 import math
-from typing import NamedTuple
+from itertools import pairwise, product
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from grnopt import Floats, Ints, kernel
 
@@ -14,16 +16,16 @@ _LEAST_VARIANCE = 1e-12
 
 
 class Forecast(NamedTuple):
-    """A Gaussian process's posterior, in tables with a row for each wiring on the menus.
+    """A Gaussian process's posterior, in tables whose last axis runs over the offer's rows.
 
-    A pick's prior mean and variance are the sums of its rows' `means` and `variances`; the
+    A pick's prior mean and variance are the sums of its rows' `means` and `variances`. The
     features that genes have in common add the squares of its summed `shared` to the variance. Its
-    covariance with the n scored candidates is the sum of its `terms` plus the product of its
-    `factors`. Scores are measured from the best so far.
+    covariance with the n trials is the sum of its `terms` plus the product of its `factors`.
+    Scores are measured from the best so far.
 
     Attributes:
-        upper: (n, n), U of the scored candidates' covariance K = U'U.
-        weights: K^-1 (scores - prior means).
+        upper: (n, n), U of the trials' covariance K = U'U.
+        weights: K^-1 (the trials' scores - their prior means).
     """
 
     means: Floats
@@ -35,7 +37,7 @@ class Forecast(NamedTuple):
     weights: Floats
 
 
-class Choice(NamedTuple):
+class Allowed(NamedTuple):
     """What may be picked: gene g's rows are `starts[g]:starts[g + 1]`, and a pick whose `keys`
     add up to one of the sorted `taken` has been scored already."""
 
@@ -57,51 +59,88 @@ def log_improvement(mean: float, variance: float) -> float:
 
 
 @kernel
-def _best_row(
-    forecast: Forecast, choice: Choice, pick: Ints, gene: int, floor: float, scratch: Floats
-) -> tuple[int, float]:
-    """The gene's row that does best beside the rest of the pick, if any beats `floor`; else -1."""
-    means, variances, shared, terms, factors, upper, weights = forecast
-    n, total, product, covariance = len(weights), scratch[0], scratch[1], scratch[2]
-    rest_mean, rest_variance, rest_key, winner = 0.0, 0.0, 0, -1
-    for i in range(n):
-        total[i], product[i] = 0.0, 1.0
+def _moments(
+    forecast: Forecast, pick: Ints, gene: int, first: int, size: int
+) -> tuple[Floats, Floats]:
+    """For each of the gene's rows beside the rest of the pick: its posterior mean and its prior
+    variance, and its covariance with each trial."""
+    means, variances, shared, terms, factors, _, weights = forecast
+    moments, covariances = np.zeros((2, size)), np.empty((len(weights), size))
+    mean = variance = 0.0
     for other in range(len(pick)):
         if other != gene:
-            row = pick[other]
-            rest_mean += means[row]
-            rest_variance += variances[row]
-            rest_key += choice.keys[row]
-            for i in range(n):
-                total[i] += terms[row, i]
-                product[i] *= factors[row, i]
+            mean += means[pick[other]]
+            variance += variances[pick[other]]
+    for j in range(size):
+        moments[0, j], moments[1, j] = mean + means[first + j], variance + variances[first + j]
+    for feature in range(len(shared)):
+        rest = 0.0
+        for other in range(len(pick)):
+            if other != gene:
+                rest += shared[feature, pick[other]]
+        for j in range(size):
+            moments[1, j] += (rest + shared[feature, first + j]) ** 2
+    for i in range(len(weights)):
+        term, factor, weight = 0.0, 1.0, weights[i]
+        for other in range(len(pick)):
+            if other != gene:
+                term += terms[i, pick[other]]
+                factor *= factors[i, pick[other]]
+        for j in range(size):
+            row = np.uint64(first + j)  # unsigned, so that the loop vectorises
+            covariance = term + terms[i, row] + factor * factors[i, row]
+            covariances[i, j] = covariance
+            moments[0, j] += weight * covariance
+    return moments, covariances
 
-    for row in range(choice.starts[gene], choice.starts[gene + 1]):
-        mean, variance = rest_mean + means[row], rest_variance + variances[row]
-        for feature in range(shared.shape[1]):
-            loading = shared[row, feature]
-            for other in range(len(pick)):
-                loading += shared[pick[other], feature] * (other != gene)
-            variance += loading * loading
-        for i in range(n):
-            covariance[i] = total[i] + terms[row, i] + product[i] * factors[row, i]
-        for i in range(n):
-            mean += covariance[i] * weights[i]
-        # Each scored candidate only lowers the variance, and with it the improvement, so most
-        # rows are out of the race after a few steps of the forward substitution.
-        for i in range(n):
-            solved = covariance[i] / upper[i, i]
-            variance -= solved * solved
-            if i == n - 1 or i & (i + 1) == 0:
-                value = log_improvement(mean, variance)
-                if value <= floor:
-                    break
-            later, column = covariance[i + 1 :], upper[i, i + 1 :]
-            for j in range(len(later)):
-                later[j] -= solved * column[j]
-        else:
-            if not _contains(choice.taken, rest_key + choice.keys[row]):
-                winner, floor = row, value
+
+@kernel
+def _best_row(
+    forecast: Forecast, allowed: Allowed, pick: Ints, gene: int, floor: float
+) -> tuple[int, float]:
+    """The gene's row that does best beside the rest of the pick, if any beats `floor`; else -1.
+
+    The rows go through the forward substitution side by side. Each trial only lowers a variance,
+    and with it the improvement, so a row drops out once that is below the floor. Most soon do.
+    """
+    first, upper = allowed.starts[gene], forecast.upper
+    size = allowed.starts[gene + 1] - first
+    moments, solved = _moments(forecast, pick, gene, first, size)
+    rows, rest_key = np.empty(size, np.int64), 0
+    for j in range(size):
+        rows[j] = j
+    for i in range(len(upper)):
+        for j in range(size):
+            solved[i, j] = solved[i, rows[j]]
+        for k in range(i):
+            factor = upper[k, i]
+            for j in range(size):
+                solved[i, j] -= factor * solved[k, j]
+        scale = 1 / upper[i, i]
+        for j in range(size):
+            solved[i, j] *= scale
+            moments[1, j] -= solved[i, j] ** 2
+        if i == 3 or i == 7 or i % 16 == 15:
+            kept = 0
+            for j in range(size):
+                if log_improvement(moments[0, j], moments[1, j]) > floor:
+                    rows[kept] = rows[j]
+                    moments[0, kept], moments[1, kept] = moments[0, j], moments[1, j]
+                    for k in range(i + 1 if kept < j else 0):
+                        solved[k, kept] = solved[k, j]
+                    kept += 1
+            size = kept
+            if size == 0:
+                break
+
+    winner = -1
+    for other in range(len(pick)):
+        if other != gene:
+            rest_key += allowed.keys[pick[other]]
+    for j in range(size):
+        row, value = first + rows[j], log_improvement(moments[0, j], moments[1, j])
+        if value > floor and not _contains(allowed.taken, rest_key + allowed.keys[row]):
+            winner, floor = row, value
     return winner, floor
 
 
@@ -115,43 +154,45 @@ def _contains(ascending: Ints, key: int) -> bool:
 
 
 @kernel
-def ascend(forecast: Forecast, choice: Choice, pick: Ints) -> float:
+def ascend(forecast: Forecast, allowed: Allowed, pick: Ints) -> float:
     """Improve the pick in place, always by the best change of one gene, until none helps.
 
     Returns its log expected improvement, or -inf if it and all its neighbours are taken.
     """
-    scratch, value, last = np.empty((3, len(forecast.weights))), -np.inf, -1
+    value, last = -np.inf, -1
     while True:
         best_gene, best_row = -1, -1
         for gene in range(len(pick)):
-            if gene != last and choice.starts[gene + 1] - choice.starts[gene] > 1:
-                row, value = _best_row(forecast, choice, pick, gene, value + 1e-9, scratch)
+            if gene != last and allowed.starts[gene + 1] - allowed.starts[gene] > 1:
+                row, found = _best_row(forecast, allowed, pick, gene, value + 1e-9)
                 if row >= 0:
-                    best_gene, best_row = gene, row
+                    best_gene, best_row, value = gene, row, found
         if best_gene < 0:
             return value
         pick[best_gene], last = best_row, best_gene
 
 
-@kernel
-def exhaust(forecast: Forecast, choice: Choice, pick: Ints, value: float) -> float:
-    """Replace the pick, whose log expected improvement is `value`, by the best of all picks."""
-    starts, scratch = choice.starts, np.empty((3, len(forecast.weights)))
-    trial, widest = np.empty_like(pick), 0
-    for gene in range(len(pick)):
-        trial[gene] = starts[gene]
-        if starts[gene + 1] - starts[gene] > starts[widest + 1] - starts[widest]:
-            widest = gene
-    while True:
-        row, value = _best_row(forecast, choice, trial, widest, value, scratch)
+def exhaust(forecast: Forecast, allowed: Allowed, pick: Ints, value: float) -> tuple[Ints, float]:
+    """The best of all picks and its log expected improvement, given some pick and its own.
+
+    The genes are merged into two, whose rows are all the picks of their halves.
+    """
+    rows = [np.arange(first, end) for first, end in pairwise(allowed.starts)]
+    sizes = np.cumprod([len(own) for own in rows])
+    cut = np.count_nonzero(sizes * sizes <= sizes[-1])
+    halves = [np.array(list(product(*half)), int) for half in (rows[:cut], rows[cut:])]
+
+    def merged(table: NDArray[Any], how: np.ufunc = np.add) -> NDArray[Any]:
+        return np.hstack([how.reduce(table[..., half], axis=-1) for half in halves]).copy()
+
+    means, variances, shared, terms = map(merged, forecast[:4])
+    forecast = Forecast(
+        means, variances, shared, terms, merged(forecast.factors, np.multiply), *forecast[5:]
+    )
+    n_left = len(halves[0])
+    allowed = Allowed(np.array([0, n_left, len(means)]), merged(allowed.keys), allowed.taken)
+    for left in range(n_left):
+        row, value = _best_row(forecast, allowed, np.array([left, 0]), 1, value)
         if row >= 0:
-            for gene in range(len(pick)):
-                pick[gene] = row if gene == widest else trial[gene]
-        for gene in range(len(pick)):
-            if gene != widest:
-                trial[gene] += 1
-                if trial[gene] < starts[gene + 1]:
-                    break
-                trial[gene] = starts[gene]
-        else:
-            return value
+            pick = np.append(halves[0][left], halves[1][row - n_left])
+    return pick, value

@@ -55,8 +55,8 @@ class Features:
         spread += variances[trends] * way * (way - 2 * best_way)
         terms = loads[places[used]] + way[:, None] * loads[places[trends]]
         totals = offer.total(np.column_stack([spread, space.choice_adds[used], terms]))
-        totals -= totals[offer.best[offer.genes]]
+        totals -= totals.take(offer.best[offer.genes], axis=1)
 
-        shared = np.column_stack([totals[:, 1], hints])
-        terms = totals[:, 2:] + product(shared, loads[-3:-1])
-        return totals[:, 0], shared * np.sqrt(variances[-2:]), terms
+        shared = np.array([totals[1], hints])
+        terms = totals[2:] + product(loads[-3:-1].T.copy(), shared)
+        return totals[0], shared * np.sqrt(variances[-2:, None]), terms

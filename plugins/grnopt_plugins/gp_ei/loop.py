@@ -3,9 +3,8 @@
 import numpy as np
 
 import grnopt
-from grnopt import Ints
 
-from .acquisition import Choice, Forecast, ascend, exhaust
+from .acquisition import Allowed, ascend, exhaust
 from .menus import Menus
 from .per_gene import PerGene
 from .topology import Topology
@@ -35,23 +34,15 @@ def optimise(task: grnopt.Task, kernel: str, hint: bool) -> None:
         forecast = surrogate.forecast(trials, offer)
         nudges = _TIE_BREAK * rng.random(len(offer.keys))
         forecast.means[:] += np.where(offer.possible, nudges, _IMPOSSIBLE)
-        choice = Choice(offer.starts, offer.keys, taken)
-        pick, value = _climb(forecast, choice, [offer.best, offer.latest], rng)
-        if menus.complete and space.size <= surrogate.exhausts:
-            exhaust(forecast, choice, pick, value)
+        allowed, pick = Allowed(offer.starts, offer.keys, taken), offer.best.copy()
+        value = ascend(forecast, allowed, pick)
+        if len(pick) > 1 and menus.complete and space.size <= surrogate.exhausts:
+            pick, value = exhaust(forecast, allowed, pick, value)
+        elif len(pick) > 1 and ascend(forecast, allowed, other := offer.latest.copy()) > value:
+            pick = other
         picked = space.to_candidates(offer.choices[pick].reshape(1, -1))
         candidate = explorer.unseen(picked)[0]
         score = task.evaluate(candidate)[0]
         offer = menus.offer(
             candidate if trials.beaten_by(score) else trials.candidates[0], candidate
         )
-
-
-def _climb(
-    forecast: Forecast, choice: Choice, picks: list[Ints], rng: np.random.Generator
-) -> tuple[Ints, float]:
-    """The best pick that local search reaches from these, and its log expected improvement."""
-    if len(picks[0]) == 1 or (picks[0] == picks[1]).all():
-        picks = picks[:1]
-    values = [ascend(forecast, choice, pick) for pick in picks]
-    return picks[int(np.argmax(values))], max(values)

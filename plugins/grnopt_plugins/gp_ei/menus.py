@@ -63,8 +63,8 @@ class Offer:
     latest_hint: float
 
     def total(self, table: Floats) -> Floats:
-        """For each row, the sum over its choices of a table with a row for each of `used`."""
-        return sum_rows(np.ascontiguousarray(table, float), self.places)
+        """(columns, rows): each row's sum over its choices, of a (`used`, columns) table."""
+        return sum_rows(np.ascontiguousarray(table, float), self.places).T.copy()
 
 
 class Menus:

@@ -70,7 +70,7 @@ class PerGene:
             means=_SLOPE * hints / (self._scale * width),
             variances=variances + sizes + (_LEVEL + network) * share,
             shared=shared,
-            terms=terms + sizes[:, None] * np.exp(-apart / GENE_LENGTH) + _LEVEL * share,
+            terms=terms + sizes * np.exp(-apart / GENE_LENGTH) + _LEVEL * share,
             factors=np.exp(-apart / _NETWORK_LENGTH) * network**share,
             upper=upper,
             weights=weights / width,

@@ -48,6 +48,18 @@ def fit(distances: Floats, scores: Floats) -> Fit:
     return max(fits, key=lambda each: each.log_likelihood)
 
 
+def _spread(distances: Floats) -> list[int]:
+    """The trials, each the farthest from those before it.
+
+    In this order the variance falls soonest everywhere, which is what prunes the search.
+    """
+    order, nearest = [0], distances[0]
+    while len(order) < len(distances):
+        order.append(int(nearest.argmax()))
+        nearest = np.minimum(nearest, distances[order[-1]])
+    return order
+
+
 class Topology:
     """A constant mean and the kernel s^2 exp(-||C - C'||^2 / l), fitted anew at every step."""
 
@@ -55,13 +67,15 @@ class Topology:
     exhausts = 100_000
 
     def forecast(self, trials: Trials, offer: Offer) -> Forecast:
-        found = fit(trials.distances, trials.shortfalls - (trials.hints - trials.hints[0]))
-        factors = np.exp(-trials.distances_to(offer) / math.exp(found.log_length))
+        order, residuals = _spread(trials.distances), trials.shortfalls - trials.hints
+        found = fit(trials.distances[np.ix_(order, order)], residuals[order] + trials.hints[0])
+        distances = trials.distances_to(offer)[order]
+        factors = np.exp(-distances / math.exp(found.log_length))
         deviation, share = math.sqrt(found.variance), 1 / len(offer.best)
         return Forecast(
             means=(offer.hints + found.mean * share) / deviation,
-            variances=np.full(len(factors), share),
-            shared=np.zeros((len(factors), 0)),
+            variances=np.full(len(offer.keys), share),
+            shared=np.zeros((0, len(offer.keys))),
             terms=np.zeros_like(factors),
             factors=factors,
             upper=found.upper,

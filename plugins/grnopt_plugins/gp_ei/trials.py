@@ -57,14 +57,14 @@ class Trials:
         self.hints = np.append(self.hints, hint)[keep]
 
     def distances_to(self, offer: Offer) -> Floats:
-        """(rows, n): ||C_g - C'_g||^2 between each wiring on offer and that of each trial."""
+        """(n, rows): ||C_g - C'_g||^2 between each wiring on offer and that of each trial."""
         space = self.space
         variables = space.choice_variables[offer.used]
         values = space.choice_values[offer.used, None].astype(float)
         empty = space.empty[variables, None]
         # What each choice adds to the distance from the empty wiring: (v - x)^2 - (e - x)^2.
         steps = (values - empty) * (values + empty - 2.0 * self.candidates.T[variables])
-        return offer.total(steps) + self._apart(self.candidates, space.empty).T[offer.genes]
+        return self._apart(self.candidates, space.empty).take(offer.genes, 1) + offer.total(steps)
 
     def _apart(self, candidates: Values, other: Values) -> Floats:
         """(n, genes) squared distances."""
