@@ -107,6 +107,15 @@ def test_times_off_any_grid():
     assert result.network.rules["B"].expression == "A"
 
 
+def test_oversampled_noisy_series_are_pooled_and_long_clean_ones_are_not():
+    dense = simulate(times=np.arange(300) / 10)
+    dense[GENES] += 0.5 * np.random.default_rng(0).normal(size=(len(dense), 6))
+    result = infer(dense)
+    assert result.settings["estimates"]["interval"] > 0.15
+    assert signs(result).items() >= EDGES.items()
+    assert infer(simulate(n_series=1, times=range(300))).settings["estimates"]["interval"] == 1
+
+
 def test_a_gap_is_the_same_as_an_empty_row():
     frame = simulate(n_series=10)
     hidden = np.random.default_rng(0).random(len(frame)) < 0.3

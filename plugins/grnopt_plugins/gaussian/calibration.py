@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from grnopt import Floats, Ints, Problem
+from grnopt import Floats, Ints, Problem, TimeSeries
 
 from .dynamics import Dynamics, Kinetics
 from .levels import Lag, Levels
+from .pooling import pool
 from .regression import Regression
 from .sparsity import Sparsity
 from .stimulus import Window, find_window
@@ -32,12 +33,14 @@ class Calibration:
     """The state of the estimation.
 
     Attributes:
+        data: the problem's, pooled if they are oversampled.
         regulators: each gene's, in the rough network.
         window: the stimulus window, if it was found from the data.
         typical_rate: the median log_rate, on which each gene's prior is centred.
     """
 
     problem: Problem
+    data: TimeSeries
     dynamics: Dynamics
     kinetics: list[Kinetics]
     sparsity: Sparsity
@@ -139,12 +142,13 @@ def _additions(regression: Regression, log_odds: Floats, base: Ints) -> Floats:
 
 def calibrate(problem: Problem, trust: float, in_degree: float, find_stimulus: bool) -> Calibration:
     """A few rounds of: the shared parameters, then each gene's regulators and kinetics."""
-    data, n_genes = problem.data, len(problem.genes)
+    data, n_genes = pool(problem.data), len(problem.genes)
     timeline = Timeline.of(data)
     levels = Levels.of(data, timeline)
     pulse = timeline.pulse(timeline.times, *(data.stimulus or (0, 0)))
     state = Calibration(
         problem,
+        data,
         Dynamics.of(timeline, levels, _USUAL, pulse, trust),
         [Kinetics()] * n_genes,
         Sparsity(problem, levels.twins, in_degree),

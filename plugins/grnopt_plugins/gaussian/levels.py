@@ -87,7 +87,7 @@ def _offsets(scaled: Floats) -> Floats:
     positive = scaled > 1e-12
     ordered = np.sort(np.where(positive, scaled, 1), axis=1)
     low = np.take_along_axis(ordered, positive.sum(axis=1, keepdims=True) // 20, axis=1)
-    return np.minimum(low, _OFFSET)
+    return np.asarray(np.minimum(low, _OFFSET))
 
 
 def _mean(values: Floats) -> Floats:
@@ -112,7 +112,7 @@ def _powers(shifted: Floats, timeline: Timeline) -> Floats:
         y, x = now**power / power, _standardise(before**power)
         residual = y - _mean(y) - _mean(x * y) * x
         losses.append(np.log(_mean(residual**2) + 1e-12) / 2 - (power - 1) * mean_log)
-    return np.take(_POWERS, np.argmin(np.round(losses, 8), axis=0))
+    return np.asarray(np.take(_POWERS, np.argmin(np.round(losses, 8), axis=0)))
 
 
 def _previous(values: Floats, timeline: Timeline) -> Floats:

@@ -32,7 +32,11 @@ class GaussianObjective(grnopt.GeneObjective):
         super().__init__(problem)
         self.calibration = calibration
         self.cost = 2e-6 * len(problem.genes)
-        self.estimates = {"lag": calibration.dynamics.lag._asdict(), "stimulus": calibration.window}
+        self.estimates = {
+            "interval": calibration.dynamics.timeline.unit,
+            "lag": calibration.dynamics.lag._asdict(),
+            "stimulus": calibration.window,
+        }
         # A thread searches one gene at a time, so that gene is all that it needs to keep.
         self._latest: dict[int, _Gene] = {}
 
@@ -75,8 +79,8 @@ class GaussianObjective(grnopt.GeneObjective):
         """The problem that rules are fitted to. Unless most measurements are one step of the
         data's grid apart, a Boolean step is about the median interval between them."""
         problem, timeline = self.problem, self.calibration.dynamics.timeline
-        data = problem.data
-        if data.on_grid and timeline.unit < 1.5 * data.step:
+        data = self.calibration.data
+        if problem.data.on_grid and timeline.unit < 1.5 * data.step:
             return problem
         even = replace(
             data,

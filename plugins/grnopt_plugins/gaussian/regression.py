@@ -177,11 +177,11 @@ def _claim(regulator: int, holders: Ints, pairs: Floats) -> int:
     for slot in range(len(pairs)):
         if holders[slot] == regulator:
             return slot
-    holders[-1] = slot = (holders[-1] + 1) % len(pairs)
-    holders[slot] = regulator
+    slot = (holders[-1] + 1) % len(pairs)
+    holders[slot], holders[-1] = regulator, slot
     for other in range(pairs.shape[1]):
         pairs[slot, other, 0] = np.nan
-    return slot
+    return int(slot)
 
 
 @kernel

@@ -69,4 +69,4 @@ class Timeline:
         which is `times` or `elapsed`."""
         before = np.roll(clock, 1)
         inside = np.maximum(np.minimum(clock, stop) - np.maximum(before, start), 0)
-        return np.divide(inside, clock - before, out=np.zeros_like(inside), where=self.steps > 0)
+        return np.asarray(inside / np.where(self.steps > 0, clock - before, np.inf))
