@@ -27,3 +27,10 @@ class Clock:
         spent = self.interrupted or self.elapsed >= share * self.limit
         self.cut_short |= spent
         return spent
+
+    def takes(self, error: BaseException) -> bool:
+        """Whether the error is a Ctrl-C, which then marks the run as interrupted."""
+        # Numba wraps one that arrives while a kernel is handing back its arrays.
+        taken = any(isinstance(e, KeyboardInterrupt) for e in (error, error.__cause__))
+        self.interrupted |= taken
+        return taken

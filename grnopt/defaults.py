@@ -16,6 +16,7 @@ from .task import Task
 _EXHAUSTIVE_SECONDS = 10.0
 _EXHAUSTIVE_PER_GENE = 30_000
 _SMALL_BUDGET = 1_000
+_SAMPLED_SCANS = 100  # a budget must allow mcmc this many tries of each edge
 _CLEAR_NATS = 8.0
 _SAMPLED_VARIABLES, _SAMPLED_COST = 60, 1e-3  # the reach of mcmc over whole networks
 
@@ -75,7 +76,9 @@ def pick_searcher(plan: Plan, budget: int | None) -> str:
     space = plan.largest()
     if space.size <= min(reach, budget or reach):
         return "exhaustive"
-    if budget is not None and budget <= _SMALL_BUDGET:
-        return "sffs" if plan.splits else "gp-ei"
+    if budget is not None and budget <= _SMALL_BUDGET and not plan.splits:
+        return "gp-ei"
+    if budget is not None and budget < _SAMPLED_SCANS * space.n_choices:
+        return "sffs"
     small = space.n_variables <= _SAMPLED_VARIABLES and plan.objective.cost <= _SAMPLED_COST
     return "mcmc" if plan.scorer.log_probability and (plan.splits or small) else "sffs"

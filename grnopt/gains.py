@@ -78,7 +78,8 @@ def _column(
         absent = np.flatnonzero(~present & (reach > 1 and size <= _MOST_REGULATORS_ADDED_TO))
         sets, which = _changes(plan, wiring, regulators[absent], candidates.signs[absent])
         scores = _score_changes(plan, wirings, target, sets)
-        change = (scores[1:] - scores[0]) * (1 if plan.scorer.higher_is_better else -1)
+        with np.errstate(invalid="ignore"):  # an impossible network has no gains
+            change = (scores[1:] - scores[0]) * (1 if plan.scorer.higher_is_better else -1)
         gains[own] = -change[:size]
         # Where an edge can take several values, the best is written last.
         order = (
@@ -94,6 +95,8 @@ def _column(
     column = _Column(regulators, present, signs, gains, probabilities)
     if len(regulators) <= KEPT_PER_TARGET:
         return column
+    if posterior is None and np.isnan(gains).all():
+        return _Column._make(values[own] for values in column)  # nothing ranks the others
     merit = np.nan_to_num(gains, nan=-np.inf)
     if posterior is not None:
         merit = np.where(probabilities > 0, probabilities, -1 / (1 + np.exp(merit.clip(-30, 30))))
@@ -132,12 +135,7 @@ def candidate_edges(found: Found, rules: Sequence[Rule]) -> pd.DataFrame:
     plan, problem = found.plan, found.plan.problem
     items = list(enumerate(_posteriors(found)))
     work = partial(_column, plan, found.wirings, _reach(found))
-    try:
-        with np.errstate(invalid="ignore"):
-            columns = list(spread(work, items, problem.n_jobs if plan.splits else 1))
-    except KeyboardInterrupt:
-        problem.clock.interrupted = True
-        columns = list(map(work, items))
+    columns = list(spread(work, items, problem.n_jobs if plan.splits else 1, problem.clock))
     for column, rule in zip(columns, rules, strict=True):
         column.signs[column.present] = [np.sign(sign) or np.nan for sign in rule.signs]
     targets = np.repeat(np.arange(len(columns)), [len(column.regulators) for column in columns])

@@ -17,6 +17,7 @@ from .errors import GrnoptError, GrnoptWarning, check_count, check_noise, check_
 from .gains import candidate_edges
 from .history import count_evaluations, history
 from .network import Network, Origin
+from .objective import Objective
 from .parallel import count_workers
 from .plugin import Discretizer, Model, Plugin, Scorer, Searcher
 from .prior import Prior
@@ -81,7 +82,7 @@ def infer(
         problem = Problem(
             data, model, discretizer, prior, clock=clock, budget=budget, n_jobs=workers
         )
-        plan = Plan(scorer.objective(problem), scorer)
+        plan = Plan(_prepare(scorer, problem), scorer)
         searcher = searcher or get_searcher(defaults.pick_searcher(plan, budget))
         plugins: list[Plugin] = [model, scorer, searcher, discretizer]
         settings: dict[str, Any] = {
@@ -101,6 +102,15 @@ def infer(
     for note in result.notes:
         warnings.warn(note, GrnoptWarning, stacklevel=2)
     return result
+
+
+def _prepare(scorer: Scorer, problem: Problem) -> Objective:
+    try:
+        return scorer.objective(problem)
+    except BaseException as error:
+        if not problem.clock.takes(error):
+            raise
+        return scorer.objective(problem)  # quick, now that the clock has stopped
 
 
 @cache

@@ -16,6 +16,7 @@ from .wiring import Batch, Sets, Wiring
 if TYPE_CHECKING:
     from .network import Network
     from .problem import Problem
+    from .space import Space
 
 
 class Objective(ABC):
@@ -53,6 +54,11 @@ class Objective(ABC):
 
         None means that they have settled. Otherwise the search runs again, budget allowing.
         """
+        return None
+
+    def reserve(self, space: Space) -> Sequence[int] | None:
+        """Optional: the choices of a good candidate met while preparing. Searchers never see it;
+        it is scored only if Ctrl-C or the time limit cuts the search of this space short."""
         return None
 
     def rules(self, wirings: Sequence[Wiring]) -> list[Rule]:

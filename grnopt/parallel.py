@@ -10,6 +10,7 @@ import joblib
 import numpy as np
 
 from .arrays import Floats
+from .clock import Clock
 from .wiring import Batch
 
 if TYPE_CHECKING:
@@ -42,10 +43,27 @@ def _apply(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
     return [work(item) for item in items]
 
 
-def spread(work: Callable[[T], R], items: Sequence[T], n_jobs: int) -> Iterator[R]:
+def spread(
+    work: Callable[[T], R], items: Sequence[T], n_jobs: int, clock: Clock | None = None
+) -> Iterator[R]:
     """`work` on each item, in order, in worker processes if that pays.
 
-    Threads would not do: between its short kernel calls a search holds the GIL. The first two
+    With a clock, Ctrl-C marks it as interrupted and the remaining items run here: `work` should
+    then be quick.
+    """
+    done = 0
+    try:
+        for result in _spread(work, items, n_jobs if clock is None or clock.remaining > 0 else 1):
+            done += 1
+            yield result
+    except BaseException as error:
+        if clock is None or not clock.takes(error):
+            raise
+        yield from map(work, items[done:])
+
+
+def _spread(work: Callable[[T], R], items: Sequence[T], n_jobs: int) -> Iterator[R]:
+    """Threads would not do: between its short kernel calls a search holds the GIL. The first two
     items run here, to load the kernels and to show the pace.
     """
     global _seconds_offered

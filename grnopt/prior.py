@@ -18,6 +18,7 @@ from .reading.report import warn
 from .rule import MAX_REGULATORS
 
 DEFAULT_CAP = 6
+_WEIGHTED_CAP = 10
 
 
 class Belief(NamedTuple):
@@ -183,10 +184,14 @@ class ResolvedPrior:
         self._prior, self._allowed, self._rows = prior, allowed, rows
         self._unlisted = allowed & (prior.others == "unknown")
         self._plain = self._build(-1)
+        self._last = -1, self._plain  # a gene's search asks again and again
 
     def __getitem__(self, target: int) -> Candidates:
         if target in self._rows or (self._unlisted[target] and not self._prior.self_loops):
-            return self._build(target)
+            gene, candidates = self._last
+            if gene != target:
+                self._last = _, candidates = target, self._build(target)
+            return candidates
         return self._plain
 
     def _build(self, target: int) -> Candidates:
@@ -205,7 +210,9 @@ class ResolvedPrior:
             _, _, required[i], signs[i], probabilities[i] = rows[regulator]
         cap = self._prior.max_regulators
         if cap is None:
-            cap = min(max(DEFAULT_CAP, len(named)), MAX_REGULATORS)
+            # A long list of probabilities would fill any cap, and tables double with each edge.
+            firm = len(named) - int(np.isfinite(probabilities).sum())
+            cap = min(max(DEFAULT_CAP, firm, min(len(named), _WEIGHTED_CAP)), MAX_REGULATORS)
         return Candidates(regulators, signs, required, probabilities, cap)
 
 

@@ -109,15 +109,11 @@ class _Round:
         items, clock = list(enumerate(ledgers)), self.plan.problem.clock
         done: list[tuple[Ledger, Sequence[Wiring]]] = []
         if self.plan.splits:
-            try:
-                with bar(progress, len(items), "genes") as report:
-                    for outcome in spread(self.one, items, self.n_jobs):
-                        done.append(outcome)
-                        clock.interrupted |= outcome[0].stopped_by == "interrupt"
-                        report(len(done))
-            except KeyboardInterrupt:
-                clock.interrupted = True
-                done += [self.one((i, Ledger())) for i in range(len(done), len(items))]
+            with bar(progress, len(items), "genes") as report:
+                for outcome in spread(self.one, items, self.n_jobs, clock):
+                    done.append(outcome)
+                    clock.interrupted |= outcome[0].stopped_by == "interrupt"
+                    report(len(done))
         else:
             with bar(progress, self.limits.budget, "evaluations") as report:
                 done.append(self.one(items[0], report))

@@ -229,10 +229,11 @@ class Task:
         except Stop as stop:
             ledger.stopped_by = stop.args[0]
         except BaseException as error:
-            # Numba wraps a Ctrl-C that arrives while a kernel is handing back its arrays.
-            if not any(isinstance(e, KeyboardInterrupt) for e in (error, error.__cause__)):
+            if not self._clock.takes(error):
                 raise
-            ledger.stopped_by, self._clock.interrupted = "interrupt", True
+            ledger.stopped_by = "interrupt"
+        if ledger.stopped_by in ("interrupt", "time_limit"):
+            self._fall_back()
         if ledger.best is None:
             ledger.used = max(ledger.used, 1)
             self.rescore()
@@ -252,6 +253,13 @@ class Task:
         ledger.score = -math.inf
         ledger.record(rows, scores, self.space.choice_adds, first, seconds)
         self._cache[self.space.keys(rows)[0]] = float(scores[0])
+
+    def _fall_back(self) -> None:
+        if (choices := self._objective.reserve(self.space)) is not None:
+            rows, ledger = self.space.rows([choices]), self.ledger
+            ledger.used += 1
+            adds = self.space.choice_adds
+            ledger.record(rows, self._score(rows), adds, ledger.used, self._clock.elapsed)
 
     def _check_clock(self) -> None:
         if self._clock.interrupted:

@@ -115,3 +115,23 @@ def test_a_searcher_that_tries_nothing_gives_the_empty_network():
 
     result = grnopt.infer(series_of([[0], [1], [0]]), scorer="tsallis", searcher=Idle())
     assert (len(result.edges), result.n_evaluations) == (0, 1)
+
+
+def test_a_search_cut_short_keeps_what_the_scorer_had_found():
+    def interrupted(task):
+        raise KeyboardInterrupt
+
+    truth = grnopt.random_network(12, 2, noise=0.05)
+    result = grnopt.infer(truth.simulate(30, 10), searcher=Looping(interrupted))
+    assert result.cut_short
+    assert grnopt.evaluate(result, truth, effective=True)["f1"] > 0.8
+
+
+def test_ctrl_c_while_the_scorer_prepares_still_gives_a_result():
+    class Slow(Scripted):
+        def objective(self, problem):
+            if not problem.clock.expired():
+                raise KeyboardInterrupt
+            return super().objective(problem)
+
+    assert grnopt.infer(DATA, scorer=Slow(), searcher="random").stopped_by == "interrupt"

@@ -41,7 +41,7 @@ def calibrate(problem: grnopt.Problem, measurement_noise: float | None) -> Poste
     misread, soft = measurement_noise or 0.0, None
 
     for number in range(_ROUNDS_WITHOUT if states.complete else _ROUNDS_WITH_GAPS):
-        if states.complete and measurement_noise == 0:
+        if (states.complete and measurement_noise == 0) or problem.clock.expired(0.5):
             break
         starts: Sequence[Choices] = [pilot.choices for pilot in pilots]
         if number == 0 and needs_annealing(states):
@@ -64,12 +64,15 @@ def calibrate(problem: grnopt.Problem, measurement_noise: float | None) -> Poste
         soft = Soft(smoother, rates, [_active(prior, w) for w in weights])
         # With no edge to anchor them, more rounds would use hidden values as mere wires.
         unanchored = not any(guess.regulators for own in rules for guess in own)
-        if (unanchored and needs_annealing(states)) or problem.clock.expired(0.5):
+        if unanchored and needs_annealing(states):
             break
 
     if given is not None:
         counted = Counted(problem, np.maximum(rates, misread + 0.002) if soft else rates)
     final = Posterior(problem, edges, prior, counted, soft, free_tables=problem.model.free_tables)
+    final.piloted = [
+        pilot.choices[w.sum(axis=1).argmax()] for pilot, w in zip(pilots, weights, strict=True)
+    ]
     final.estimates = {"measurement_noise": misread}
     if needs_annealing(states):
         final.notes = (
@@ -87,8 +90,8 @@ def calibrate(problem: grnopt.Problem, measurement_noise: float | None) -> Poste
 def _survey(
     objective: Posterior, starts: Sequence[Choices | None]
 ) -> tuple[list[Pilot], Hyperprior]:
-    work = partial(fly, objective)
-    pilots = list(grnopt.spread(work, list(enumerate(starts)), objective.problem.n_jobs))
+    work, problem = partial(fly, objective), objective.problem
+    pilots = list(grnopt.spread(work, list(enumerate(starts)), problem.n_jobs, problem.clock))
     shortlists = [pilot.shortlist for pilot in pilots]
     return pilots, objective.prior.learn(shortlists, objective.edges.varies)
 

@@ -36,23 +36,23 @@ class Edges:
         self.varies = (values == 0).any(axis=0) & (values == 1).any(axis=0)
         share = np.minimum(np.maximum(measured, 1) / max(np.median(measured), 1), 1)
         self._handicap = np.where(self.varies, np.log(share), _NEVER_VARIES)
-        self._recent: tuple[int, tuple[Floats, Floats]] = -1, (np.empty(0), np.empty(0))
 
     def describe(self, target: int, sets: grnopt.Sets) -> Floats:
         """For each set: its ordinary regulators other than the target, whether the target is an
         ordinary regulator of itself, and the fixed part of the log prior."""
-        gene, prices = self._recent
-        if gene != target:
-            self._recent = _, prices = target, self._prices(target)
-        return _describe(sets.regulators, sets.sizes, target, self._handicap, *prices)
+        odds, ordinary, n = _prices(self._problem.candidates(target), len(self._handicap))
+        subsets = _subsets(n - int(ordinary[target]))
+        return _describe(sets.regulators, sets.sizes, target, self._handicap, odds, subsets)
 
-    def _prices(self, target: int) -> tuple[Floats, Floats]:
-        candidates = self._problem.candidates(target)
-        given = np.log(candidates.probabilities / (1 - candidates.probabilities))
-        odds = np.full(len(self._handicap), np.nan)
-        odds[candidates.regulators] = given = np.where(candidates.required, 0, given)
-        ordinary = np.isnan(given) & (candidates.regulators != target)
-        return odds, _subsets(int(ordinary.sum()))
+
+@lru_cache(8)
+def _prices(candidates: grnopt.Candidates, n_genes: int) -> tuple[Floats, Bools, int]:
+    """Each gene's log odds (NaN if ordinary), which are ordinary candidates, and how many."""
+    given = np.log(candidates.probabilities / (1 - candidates.probabilities))
+    odds, ordinary = np.full(n_genes, np.nan), np.zeros(n_genes, bool)
+    odds[candidates.regulators] = given = np.where(candidates.required, 0, given)
+    ordinary[candidates.regulators] = np.isnan(given)
+    return odds, ordinary, int(ordinary.sum())
 
 
 @lru_cache(256)

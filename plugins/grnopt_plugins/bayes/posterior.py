@@ -37,6 +37,7 @@ class Posterior(grnopt.GeneObjective):
         self.edges, self.prior, self.counted, self.soft = edges, prior, counted, soft
         self.source = soft or counted
         self.approximate = soft is not None
+        self.piloted: Sequence[Sequence[int]] = ()  # each gene's best in the calibration
         self._free_tables = free_tables
         self._logs = np.log(prior.rates), np.log(prior.sizes), float(prior.self_loop)
         self._persistence: dict[tuple[int, bool], Floats] = {}
@@ -75,6 +76,9 @@ class Posterior(grnopt.GeneObjective):
             evidence = self.counted.evidence(target, sets)
         evidence = self._with_persistence(self.source, target, sets, evidence)
         return Shortlist(sets, evidence, self.edges.describe(target, sets))
+
+    def reserve(self, space: grnopt.Space) -> Sequence[int] | None:
+        return self.piloted[space.genes[0]] if self.piloted else None
 
     def rules(self, wirings: Sequence[Wiring]) -> list[grnopt.Rule]:
         if not self.soft:

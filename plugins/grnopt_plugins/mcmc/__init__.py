@@ -15,7 +15,7 @@ _FIRST_SWEEPS, _MOST_SWEEPS = 16, 20_000
 _WHOLE_NETWORK_EVALUATIONS = 30_000
 _DISAGREEMENT = 0.18  # a standard error; six chains split two against four give 0.21
 _PERSISTENCE = 6  # how many times the usual effort is spent on chains that disagree
-_CURE = "Give it a larger budget."
+_CURE = "Give it more time or a larger budget."
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ class MCMC(grnopt.Searcher):
             if task.log_probability and task.best_score > -np.inf:
                 weights = np.exp(scores - scores.max())
                 spokes = (np.arange(self.chains) + task.rng.random()) / self.chains
-                return rows.take(np.searchsorted(weights.cumsum(), spokes * weights.sum()), axis=0)
+                return np.asarray(rows[np.searchsorted(weights.cumsum(), spokes * weights.sum())])
         else:
             task.evaluate(task.start)
         return space.rows([task.best_choices] * self.chains)
