@@ -1,15 +1,11 @@
-"""Time the likelihood scorer against the paper's dense filter, and on large inputs.
+"""Time the likelihood scorer against the paper's dense filter, and on large inputs."""
 
-python examples/benchmarks/likelihood.py [dense] [exhaustive] [factored] [large] [length] [scale]
-"""
-
-import argparse
 import resource
 import time
-import timeit
 from functools import partial
 
 import numpy as np
+from measuring import run_parts, seconds
 from threadpoolctl import threadpool_limits
 
 import grnopt
@@ -17,11 +13,6 @@ from grnopt.datasets import cell_cycle, cell_cycle_prior
 
 MODEL = grnopt.get_model("bnp", noise=0.1, bias=-0.5)
 SCORER = grnopt.get_scorer("likelihood", start="uniform")
-
-
-def seconds(call, number=1, repeat=3, timer=time.process_time):
-    """The best of a few timings; by default of CPU time, which other work disturbs less."""
-    return min(timeit.repeat(call, timer=timer, number=number, repeat=repeat)) / number
 
 
 def dense_filter(network, rows):
@@ -120,12 +111,6 @@ def scale(seed):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (dense, exhaustive, factored, large, length, scale)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=list(parts))
-    parser.add_argument("--seed", type=int, default=0)
-    arguments = parser.parse_args()
     grnopt.score(cell_cycle().simulate(20, missing=0.5), cell_cycle())  # loads the kernels
     with threadpool_limits(1):
-        for name in arguments.parts:
-            parts[name](arguments.seed)
+        run_parts(__doc__, dense, exhaustive, factored, large, length, scale, seed=1000)

@@ -4,19 +4,16 @@ Times are CPU seconds, the least of three runs; BoolNet's leave out the start of
 """
 
 import argparse
-import shutil
-import subprocess
 import tempfile
-import time
-import timeit
 from collections.abc import Callable, Iterator
 from pathlib import Path
+
+from measuring import boolnet, seconds
 
 import grnopt
 
 # One run of a slow call is enough; quick ones are repeated, since R's clock counts milliseconds.
 R_PROGRAM = """
-suppressMessages(library(BoolNet))
 network <- loadNetwork("{path}")
 network$fixed[] <- -1  # or genes with constant rules are left out of the state space
 timed <- function(n) sum(system.time(for (i in 1:n) {call})[1:2]) / n
@@ -64,11 +61,8 @@ def tasks(folder: Path, models: Path | None) -> Iterator[Task]:
 
 def boolnet_seconds(path: Path, call: str) -> float:
     """NaN without R or BoolNet, or if the call fails."""
-    if not shutil.which("Rscript"):
-        return float("nan")
-    program = R_PROGRAM.format(path=path, call=call)
-    run = subprocess.run(["Rscript", "-"], input=program, capture_output=True, text=True)
-    return float("nan") if run.returncode else float(run.stdout.split()[-1])
+    printed = boolnet(R_PROGRAM.format(path=path, call=call))
+    return float(printed.split()[-1] if printed else "nan")
 
 
 def main() -> None:
@@ -79,7 +73,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for label, ours, path, call in tasks(Path(folder), args.data and args.data / "models"):
             ours()  # compiles and imports
-            mine = min(timeit.repeat(ours, timer=time.process_time, repeat=3, number=1))
+            mine = seconds(ours)
             theirs = boolnet_seconds(path, call)
             print(f"{label:44}{mine:10.4f}{theirs:10.4f}{theirs / mine:8.1f}", flush=True)
 

@@ -3,27 +3,18 @@
 import argparse
 import csv
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from measuring import seconds
 
 import grnopt
 
 Options = dict[str, Any]
-
-
-def best_of(repeats: int, work: Callable[[], object]) -> float:
-    seconds = []
-    for _ in range(repeats):
-        began = time.process_time()
-        work()
-        seconds.append(time.process_time() - began)
-    return min(seconds)
 
 
 def files(genes: int, samples: int) -> Iterator[tuple[str, pd.DataFrame, Options, Options]]:
@@ -59,8 +50,8 @@ def main() -> None:
         for label, table, writing, reading in files(args.genes, args.samples):
             table.to_csv(path, **writing)
             assert grnopt.read_series(path).values.shape == (args.samples, args.genes)
-            bare = best_of(args.repeats, partial(pd.read_csv, path, **reading))
-            ours = best_of(args.repeats, partial(grnopt.read_series, path))
+            bare = seconds(partial(pd.read_csv, path, **reading), repeat=args.repeats)
+            ours = seconds(partial(grnopt.read_series, path), repeat=args.repeats)
             size = path.stat().st_size / 1e6
             print(f"{label:28}{size:6.0f}{bare:8.2f}{ours:8.2f}{ours / bare:7.1f}")
 

@@ -1,0 +1,136 @@
+"""Seconds and memory of every pairing, of the framework itself, and of the command line."""
+
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from itertools import product
+from multiprocessing import get_context
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from measuring import best_fit, run_parts, seconds, show
+
+import grnopt
+
+
+def simulated(n_genes, seed, length=31, missing=0.0):
+    truth = grnopt.random_network(n_genes, 3, noise=0.05, seed=seed)
+    return truth.simulate(length, 10, missing, seed)
+
+
+def tsallis(seed):
+    """100 genes x 300 noisy transitions, 3 regulators, one core, against BoolNet's Best-Fit."""
+    data, prior = simulated(100, seed), grnopt.Prior(max_regulators=3)
+    times = {"BoolNet": best_fit(data)[1]}
+    for searcher in ("sffs", "exhaustive"):
+        times[searcher] = seconds(
+            partial(grnopt.infer, data, "agn", "tsallis", searcher, prior=prior)
+        )
+    times["sffs, 6 regulators"] = seconds(partial(grnopt.infer, data, "agn", "tsallis", "sffs"))
+    table = pd.Series(times).to_frame("seconds")
+    show(table.assign(ratio=times["BoolNet"] / table.seconds))
+
+
+def pairings(seed):
+    """CPU seconds, 10 x 31 states, a third missing, 3 regulators at most; a budget of 200 for
+    all but exhaustive. NaN: refused."""
+    plugins = grnopt.list_plugins().groupby("kind").name.agg(list)
+    for n_genes in (6, 60):
+        data, rows = simulated(n_genes, seed, missing=0.3), {}
+        for pairing in product(plugins["model"], plugins["scorer"], plugins["searcher"]):
+            budget = None if pairing[2] == "exhaustive" else 200 if n_genes < 10 else 30
+            prior = grnopt.Prior(max_regulators=3 if n_genes < 10 else 2)
+            run = partial(grnopt.infer, data, *pairing, prior=prior, budget=budget)
+            try:
+                rows[pairing] = seconds(run, repeat=2 if n_genes < 10 else 1)
+            except grnopt.PairingError:
+                rows[pairing] = np.nan
+        print(f"{n_genes} genes" + ("" if n_genes < 10 else ", 2 regulators, a budget of 30"))
+        show(pd.Series(rows).unstack())
+
+
+def framework(seed):
+    """Microseconds a candidate through `infer`, with a scorer that does nothing."""
+
+    class Whole(grnopt.Objective):
+        def score(self, batch):
+            return -batch.index[:, 0].astype(float)
+
+    class ByGene(grnopt.GeneObjective):
+        def score_gene(self, target, sets):
+            return -sets.sizes.astype(float)
+
+    class Idle(grnopt.Scorer):
+        def __init__(self, kind):
+            self.make = kind
+
+        def objective(self, problem):
+            return self.make(problem)
+
+    class Batch(grnopt.Searcher):
+        def search(self, task):
+            task.evaluate(candidates)
+
+    cycle = grnopt.datasets.cell_cycle().simulate(100, seed=seed)
+    model, prior = grnopt.get_model("bnp", bias=-0.5), grnopt.datasets.cell_cycle_prior()
+    candidates = np.array(list(product((-1, 0, 1), repeat=10)), np.int8)
+    for label, searcher in (("a batch, cached", Batch()), ("exhaustive", "exhaustive")):
+        run = partial(grnopt.infer, cycle, model, Idle(Whole), searcher, prior=prior)
+        print(f"Whole networks, {label}: {1e6 * seconds(run) / len(candidates):.2f}")
+    run = partial(grnopt.infer, simulated(1000, seed), "agn", Idle(ByGene), "sffs")
+    print(f"One-step moves, 1,000 genes: {1e3 * seconds(run) / run().n_evaluations:.3f}\n")
+
+
+def alone(n_genes, length, scorer, n_jobs, seed):
+    """Wall seconds, and peak MB over this process and its workers."""
+    from joblib.externals.loky import get_reusable_executor
+
+    grnopt.infer(simulated(30, seed), scorer=scorer)
+    taken = grnopt.infer(simulated(n_genes, seed, length), scorer=scorer, n_jobs=n_jobs).seconds
+    get_reusable_executor().shutdown()  # workers are accounted for once they have ended
+    own, workers = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    return {"seconds": taken, "MB": (own.ru_maxrss + n_jobs * workers.ru_maxrss) // 1024}
+
+
+def growth(seed):
+    """Ten times the genes or the length, each run in a new process, with the default searcher."""
+    sizes = [(100, 31, 1), (100, 301, 1), (1000, 31, 2)]
+    runs = [(*size[:2], scorer, size[2]) for scorer in ("tsallis", "bayes") for size in sizes]
+    rows = {}
+    for run in [*runs, (5000, 31, "tsallis", 2)]:
+        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+            rows[run] = pool.submit(alone, *run, seed).result()
+    show(pd.DataFrame(rows).T.rename_axis(["genes", "states", "scorer", "n_jobs"]))
+
+
+def command_line(seed):
+    """Wall seconds. First use starts from an empty cache of kernels."""
+    with tempfile.TemporaryDirectory() as folder:
+        files = {name: Path(folder) / f"{name}.csv" for name in ("Boolean", "gaps", "continuous")}
+        simulated(10, seed).write(files["Boolean"])
+        simulated(10, seed, missing=0.3).write(files["gaps"])
+        frame = simulated(10, seed).to_frame()
+        frame.iloc[:, 2:] += np.random.default_rng(seed).normal(0, 0.2, (len(frame), 10))
+        frame.to_csv(files["continuous"], index=False)
+
+        def timed(cache, *arguments, repeat=3):
+            environment = os.environ | {"NUMBA_CACHE_DIR": str(Path(folder) / cache)}
+            command = [sys.executable, "-m", "grnopt", *map(str, arguments)]
+            run = partial(subprocess.run, command, env=environment, capture_output=True, check=True)
+            return seconds(run, repeat=repeat, timer=time.perf_counter)
+
+        print(f"--help: {timed('none', '--help'):.2f}; plugins: {timed('none', 'plugins'):.2f}")
+        for name, path in files.items():
+            first, warm = timed(name, "infer", path, repeat=1), timed(name, "infer", path)
+            print(f"infer, 10 genes, {name}: first use {first:.1f}, warm {warm:.2f}", flush=True)
+        print(f"simulate: {timed('gaps', 'simulate'):.2f}\n")
+
+
+if __name__ == "__main__":
+    run_parts(__doc__, tsallis, pairings, framework, growth, command_line, seed=1000)
