@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -100,19 +101,28 @@ class Hyperprior:
         return np.asarray(weights / weights.sum())
 
     def learn(self, shortlists: Sequence[Shortlist], varies: Bools) -> Hyperprior:
-        """Empirical Bayes, by EM over the shortlisted sets of all genes."""
+        """Empirical Bayes, by EM over the shortlisted sets of the genes that vary."""
+        shortlists = [own for own, telling in zip(shortlists, varies, strict=True) if telling]
+        if not shortlists:
+            return self
+        # That genes merely persist is a rival account, which EM would not reach by itself.
+        rival = replace(Hyperprior.initial(len(self.rates)), self_loop=0.9)
+        return max((start._fit(shortlists) for start in (self, rival)), key=itemgetter(0))[1]
+
+    def _fit(self, shortlists: Sequence[Shortlist]) -> tuple[float, Hyperprior]:
+        """The marginal likelihood that EM reaches from here, and where."""
         evidence = np.concatenate([shortlist.evidence for shortlist in shortlists])
         features = np.concatenate([shortlist.features for shortlist in shortlists])
         lengths = np.array([len(shortlist.features) for shortlist in shortlists])
         starts = lengths.cumsum() - lengths
-        # A gene that has no choice, or that never varies, says nothing about regulators.
-        free = np.repeat((lengths > 1) & varies, lengths)
+        free = np.repeat(lengths > 1, lengths)  # a gene with no choice says nothing of sizes
         start, learnt = Hyperprior.initial(len(self.rates)), self
         for _ in range(_EM_STEPS):
             joint = learnt._joint(evidence, features)
             peaks = np.maximum.reduceat(joint.max(axis=1), starts)
             weights = np.exp(np.maximum(joint - np.repeat(peaks, lengths)[:, None], -60))
-            weights /= np.repeat(np.add.reduceat(weights.sum(axis=1), starts), lengths)[:, None]
+            totals = np.add.reduceat(weights.sum(axis=1), starts)
+            weights /= np.repeat(totals, lengths)[:, None]
             by_set = weights.sum(axis=1) * free
             sizes = np.bincount(features[:, 0].astype(int), by_set, _SIZES)
             total = by_set.sum() + _PRIOR_GENES
@@ -121,7 +131,7 @@ class Hyperprior:
                 (by_set @ features[:, 1] + _PRIOR_GENES * start.self_loop) / total,
                 (weights.sum(axis=0) + _PRIOR_GENES * start.rates) / (len(starts) + _PRIOR_GENES),
             )
-        return learnt
+        return float((peaks + np.log(totals)).sum()), learnt
 
 
 @kernel
