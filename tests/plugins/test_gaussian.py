@@ -181,6 +181,13 @@ def test_the_prior_requires_forbids_signs_and_caps():
     assert sum(target == "D" for _, target in found) == 1
 
 
+@pytest.mark.parametrize("regulators", [["E", "B"], []])
+def test_only_the_listed_genes_regulate(regulators):
+    found = signs(infer(simulate(n_series=10), prior=grnopt.Prior(regulators=regulators)))
+    assert {edge[0] for edge in found} == set(regulators)
+    assert found.items() >= {(edge, sign) for edge, sign in EDGES.items() if edge[0] in regulators}
+
+
 def test_an_edges_prior_probability_sets_its_prior_odds():
     def odds(chance):
         result = infer(simulate(), prior=prior_of(("C", "F", "?", chance), others="absent"))
@@ -252,6 +259,14 @@ def test_the_time_limit_cuts_calibration_short():
     result = infer(simulate(), time_limit=1e-6)
     assert result.cut_short
     assert np.isfinite(result.score)
+
+
+def test_a_search_cut_short_can_fall_back_on_the_rough_network():
+    data = grnopt.TimeSeries.from_frame(simulate())
+    problem = grnopt.Problem(data, grnopt.get_model("agn"), grnopt.get_discretizer("mean"))
+    space = problem.space(GENES.index("D"), signed=False)
+    choices = grnopt.get_scorer("gaussian").objective(problem).reserve(space)
+    assert [GENES[r] for r in space.wirings(choices)[0].regulators] == ["B", "E"]
 
 
 @pytest.mark.parametrize("option", [{"trust": 0}, {"in_degree": -1}, {"find_stimulus": "no"}])

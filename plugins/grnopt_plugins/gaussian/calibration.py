@@ -8,7 +8,7 @@ import numpy as np
 
 from grnopt import Floats, Ints, Problem, TimeSeries
 
-from .dynamics import Dynamics, Kinetics
+from .dynamics import Dynamics, Kinetics, Regulators
 from .levels import Lag, Levels
 from .pooling import pool
 from .regression import Regression
@@ -44,11 +44,11 @@ class Calibration:
     dynamics: Dynamics
     kinetics: list[Kinetics]
     sparsity: Sparsity
-    regulators: list[Ints]
+    regulators: list[tuple[int, ...]]
     window: Window | None = None
     typical_rate: float = 0.0
 
-    def regression(self, target: int, regulators: Ints) -> Regression:
+    def regression(self, target: int, regulators: Regulators) -> Regression:
         return self.dynamics.regression(target, self.kinetics[target], regulators)
 
     def tune(self, target: int, dynamics: Dynamics, stride: float) -> tuple[Kinetics, float]:
@@ -100,7 +100,7 @@ class Calibration:
             if scores[base, added] <= scores[0, -1] + 1e-6:
                 break
             members = bases[base] if added == len(log_odds) - 1 else np.append(bases[base], added)
-        self.regulators[target] = candidates.regulators[members]
+        self.regulators[target] = tuple(candidates.regulators[members].tolist())
         # Each base leaves one place open; an edge's probability is about its share of those.
         shares = np.exp(scores - scores.max(axis=1, keepdims=True))
         shares /= shares.sum(axis=1, keepdims=True)
@@ -146,13 +146,17 @@ def calibrate(problem: Problem, trust: float, in_degree: float, find_stimulus: b
     timeline = Timeline.of(data)
     levels = Levels.of(data, timeline)
     pulse = timeline.pulse(timeline.times, *(data.stimulus or (0, 0)))
+    allowed = problem.prior.regulators
+    sources = np.flatnonzero(
+        np.isin(problem.genes, list(problem.genes if allowed is None else allowed))
+    )
     state = Calibration(
         problem,
         data,
-        Dynamics.of(timeline, levels, _USUAL, pulse, trust),
+        Dynamics.of(timeline, levels, sources, _USUAL, pulse, trust),
         [Kinetics()] * n_genes,
         Sparsity(problem, levels.twins, in_degree),
-        [np.empty(0, np.int32)] * n_genes,
+        [()] * n_genes,
     )
     targets = np.flatnonzero(~np.isnan(levels.responses).all(axis=1)).tolist()
     panel = targets[:: (len(targets) - 1) // _PANEL + 1 or 1]

@@ -20,6 +20,8 @@ _BASAL = 30.0
 _HISTORY = np.array([[1.5], [1.5], [1.0]])
 _STIMULUS = 2.0
 
+Regulators = Ints | tuple[int, ...]
+
 
 class Kinetics(NamedTuple):
     """One gene's own parameters.
@@ -40,13 +42,15 @@ class Dynamics:
     """The data, and the parameters that all genes share.
 
     Attributes:
-        others: each gene's predictors.
+        sources: the genes that may regulate, ascending.
+        others: each source's predictors.
         own: the same for a gene's effect on itself, which must not see what it predicts.
         pulse: how much of the interval before each point is under the stimulus.
     """
 
     timeline: Timeline
     levels: Levels
+    sources: Ints
     lag: Lag
     others: Floats
     own: Floats
@@ -55,23 +59,30 @@ class Dynamics:
 
     @classmethod
     def of(
-        cls, timeline: Timeline, levels: Levels, lag: Lag, pulse: Floats, trust: float
+        cls,
+        timeline: Timeline,
+        levels: Levels,
+        sources: Ints,
+        lag: Lag,
+        pulse: Floats,
+        trust: float,
     ) -> Dynamics:
-        others, own = (predictors(levels.scaled, timeline, lag, causal=c) for c in (False, True))
-        return cls(timeline, levels, lag, others, own, pulse, trust)
+        scaled = levels.scaled[sources]
+        others, own = (predictors(scaled, timeline, lag, causal=c) for c in (False, True))
+        return cls(timeline, levels, sources, lag, others, own, pulse, trust)
 
     def lagged(self, lag: Lag) -> Dynamics:
-        return self.of(self.timeline, self.levels, lag, self.pulse, self.trust)
+        return self.of(self.timeline, self.levels, self.sources, lag, self.pulse, self.trust)
 
     def stimulated(self, pulse: Floats) -> Dynamics:
         return replace(self, pulse=pulse)
 
-    def regression(self, target: int, kinetics: Kinetics, regulators: Ints) -> Regression:
+    def regression(self, target: int, kinetics: Kinetics, regulators: Regulators) -> Regression:
         """The target on these regulators, with its hidden course integrated out."""
         return next(self.regressions(target, kinetics, regulators, [self.pulse]))
 
     def regressions(
-        self, target: int, kinetics: Kinetics, regulators: Ints, pulses: Sequence[Floats]
+        self, target: int, kinetics: Kinetics, regulators: Regulators, pulses: Sequence[Floats]
     ) -> Iterator[Regression]:
         """The same under each of these pulses.
 
@@ -86,8 +97,10 @@ class Dynamics:
         fixed, varying = pairs[:FIXED].reshape(-1, n_points), pairs[FIXED:]
         # Dividing by the share lost in a step keeps this vague prior from favouring slow decay.
         fixed[0], fixed[1:] = _BASAL / -np.expm1(-rate), _HISTORY * levels.history[target]
-        self.others.take(regulators, axis=0, out=varying, mode="clip")
-        varying[levels.twins[regulators] == levels.twins[target]] = self.own[target]
+        sources = self.sources.searchsorted(regulators)
+        self.others.take(sources, axis=0, out=varying, mode="clip")
+        itself = levels.twins[self.sources[sources]] == levels.twins[target]
+        varying[itself] = self.own[sources[itself]]
         columns = gene.whiten(pairs.reshape(-1, n_points), kinetics.scale)
         power = self.trust / (self.trust + gene.count)
         weight, offset = power * gene.count / 2, -power * gene.log_det / 2

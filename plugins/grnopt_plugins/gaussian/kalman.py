@@ -14,6 +14,8 @@ from grnopt import Floats, Ints, kernel
 
 from .timeline import Timeline
 
+_TOGETHER = 16
+
 
 @dataclass(frozen=True, eq=False)
 class Filter:
@@ -74,8 +76,12 @@ def _filter(
 
 @kernel
 def _whiten(inputs: Floats, weights: Floats, scale: float) -> None:
-    for row in inputs:
-        effect = 0.0
-        for t in range(len(row)):
-            effect = weights[0, t] * effect + weights[1, t] * row[t]
-            row[t] = effect * weights[2, t] * scale
+    # Several rows advance together: within one row each step would wait for the one before.
+    effects = np.zeros(_TOGETHER)  # no need to reset: nothing is kept at a series' start
+    for first in range(0, len(inputs), _TOGETHER):
+        rows = inputs[first : first + _TOGETHER]
+        for t in range(inputs.shape[1]):
+            kept, gained, size = weights[0, t], weights[1, t], weights[2, t] * scale
+            for r in range(len(rows)):
+                effects[r] = kept * effects[r] + gained * rows[r, t]
+                rows[r, t] = effects[r] * size

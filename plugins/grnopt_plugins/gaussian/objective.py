@@ -59,6 +59,11 @@ class GaussianObjective(grnopt.GeneObjective):
         positions, prior = _locate(sets.regulators, gene.positions, gene.log_odds)
         return gene.regression.evidence(positions) + prior
 
+    def reserve(self, space: grnopt.Space) -> Sequence[int]:
+        regulators = space.regulators[space.choice_variables]
+        rough = self.calibration.regulators[space.genes[0]]
+        return list(np.flatnonzero(np.isin(regulators, rough)).tolist())
+
     def rules(self, wirings: Sequence[grnopt.Wiring]) -> list[grnopt.Rule]:
         """The model's rules on the discretised data, held to the regression's signs."""
         problem = self._stepwise()
@@ -70,7 +75,7 @@ class GaussianObjective(grnopt.GeneObjective):
     def _signed(self, wiring: grnopt.Wiring) -> grnopt.Wiring:
         if not wiring.regulators:
             return wiring
-        regression = self.calibration.regression(wiring.target, np.array(wiring.regulators))
+        regression = self.calibration.regression(wiring.target, wiring.regulators)
         slopes = np.sign(regression.fit()[0][:, 0]).astype(int).tolist()
         signs = (known or slope for known, slope in zip(wiring.signs, slopes, strict=True))
         return wiring._replace(signs=tuple(signs))

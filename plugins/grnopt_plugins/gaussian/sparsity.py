@@ -27,7 +27,8 @@ class Sparsity:
         n = len(problem.genes)
         self._found, self._expected = np.zeros(n), np.zeros(n)
         self._density = 1.0
-        self._edges: dict[int, tuple[Ints, Floats]] = {}
+        self._counted = np.zeros(n, bool)
+        self._positions, self._chances = np.zeros((n, _KEPT), np.int32), np.zeros((n, _KEPT))
 
     def _base(self, candidates: Candidates) -> float:
         return min(self._in_degree / max(len(candidates.regulators), 1), _DENSEST)
@@ -37,9 +38,8 @@ class Sparsity:
         candidates = self._problem.candidates(target)
         regulators, base = candidates.regulators, self._base(candidates)
         found, expected = self._found[regulators], self._expected[regulators]
-        if target in self._edges:
-            positions, probabilities = self._edges[target]
-            found[positions] -= probabilities
+        if self._counted[target]:
+            np.subtract.at(found, self._positions[target], self._chances[target])
             expected -= base
         chance = base * self._density * (_HUB + found) / (_HUB + self._density * expected)
         chance = np.minimum(chance, 0.5)
@@ -62,12 +62,14 @@ class Sparsity:
         """Take these as the probabilities of the target's candidates, in place of earlier ones."""
         candidates = self._problem.candidates(target)
         regulators = candidates.regulators
-        if target in self._edges:
-            positions, earlier = self._edges[target]
-            self._found[regulators[positions]] -= earlier
-        else:
+        if not len(regulators):
+            return
+        if not self._counted[target]:
+            self._counted[target] = True
             self._expected[regulators] += self._base(candidates)
+        positions, chances = self._positions[target], self._chances[target]
+        np.subtract.at(self._found, regulators[positions], chances)
         probabilities = np.where(regulators == target, 0, probabilities)
-        positions = np.argsort(-probabilities)[:_KEPT].copy()
-        self._edges[target] = positions, probabilities[positions]
-        self._found[regulators[positions]] += probabilities[positions]
+        likeliest = np.argsort(-probabilities)[:_KEPT]
+        positions[: len(likeliest)], chances[: len(likeliest)] = likeliest, probabilities[likeliest]
+        np.add.at(self._found, regulators[positions], chances)

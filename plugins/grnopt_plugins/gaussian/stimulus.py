@@ -7,9 +7,9 @@ from itertools import combinations, product
 
 import numpy as np
 
-from grnopt import Clock, Ints
+from grnopt import Clock
 
-from .dynamics import Dynamics, Kinetics
+from .dynamics import Dynamics, Kinetics, Regulators
 
 _COARSE = 7  # times that the first windows start and stop at
 _FINE = 65
@@ -20,7 +20,7 @@ Window = tuple[float, float]
 
 def find_window(
     dynamics: Dynamics,
-    genes: Sequence[tuple[int, Kinetics, Ints]],
+    genes: Sequence[tuple[int, Kinetics, Regulators]],
     clock: Clock,
     near: Window | None,
 ) -> Window | None:
