@@ -121,7 +121,8 @@ def main():
     seeds = range(arguments.first_seed, arguments.first_seed + arguments.data_sets)
     rows = [row for name in arguments.problems for seed in seeds for row in measure(name, seed)]
     runs = pd.DataFrame(rows, columns=["problem", "searcher", "evaluations", "seconds"])
-    print(runs.groupby(["problem", "searcher"], sort=False).apply(summarise).round(2).to_string())
+    groups = runs.groupby(["problem", "searcher"], sort=False)[["evaluations", "seconds"]]
+    print(groups.apply(summarise).round(2).to_string())
 
 
 if __name__ == "__main__":
