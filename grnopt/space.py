@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -173,8 +174,8 @@ class Space:
     @cached_property
     def blocks(self) -> list[range]:
         """The choice numbers of each gene that has any."""
-        ends = np.cumsum([len(part.table) for part in self._parts]).tolist()
-        return [range(a, b) for a, b in zip([0, *ends], ends, strict=False) if a < b]
+        ends = accumulate((len(part.table) for part in self._parts), initial=0)
+        return [range(first, end) for first, end in pairwise(ends) if first < end]
 
     def to_choices(self, candidates: ArrayLike) -> Ints:
         """Vectors as rows of choices. Refuses one that is not in the space."""

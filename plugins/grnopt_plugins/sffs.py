@@ -50,12 +50,16 @@ def _float(task: grnopt.Task) -> None:
     # Sizes below the start have no record, so only a new best may shrink to them.
     records = dict.fromkeys(range(len(current) + 1), task.best_score)
     while len(current) < min(len(task.best_choices) + 2, space.depth):
-        moves = task.additions(space.rows([current]))
-        if not len(moves.scores):
+        base, added = space.rows([current]), {}
+        for block in space.blocks:  # gene by gene, which bounds the memory
+            moves = task.additions(base, block)
+            if len(moves.scores):
+                best = moves.scores.argmax()
+                added[int(moves.added[best])] = moves.scores[best]
+        if not added:
             return
-        best = moves.scores.argmax()
-        current.append(int(moves.added[best]))
-        records[len(current)] = max(records.get(len(current), -math.inf), moves.scores[best])
+        current.append(max(added, key=added.__getitem__))
+        records[len(current)] = max(records.get(len(current), -math.inf), added[current[-1]])
         # With two choices, dropping the older leaves a single one, and those were all tried.
         while len(current) > 2 or (current and not task.splits):
             smaller = [current[:i] + current[i + 1 :] for i in range(len(current))]
