@@ -79,7 +79,7 @@ def _spread(work: Callable[[T], R], items: Sequence[T], n_jobs: int) -> Iterator
     if (seconds < _WORTH_SENDING or _seconds_offered < _WORTH_STARTING) and not _configured():
         yield from map(work, rest)
         return
-    size = -(-len(rest) // int(n_jobs * min(max(2 * seconds, 2), 50)))
+    size = -(-len(rest) // int(n_jobs * min(max(2 * seconds, 2), 8)))
     calls = (joblib.delayed(_apply)(work, rest[i : i + size]) for i in range(0, len(rest), size))
     # No memory maps: they are read-only, and kernels would be compiled again for them.
     for block in joblib.Parallel(n_jobs, return_as="generator", batch_size=1, max_nbytes=None)(
