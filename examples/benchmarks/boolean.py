@@ -28,8 +28,8 @@ def metrics(found, truth):
 
 def measure(truth, seed, with_peer, misread=0):
     data = truth.simulate(31, 10, seed=seed, measurement_noise=misread)
-    result = grnopt.infer(data, n_jobs=2)
-    row = {"F1": metrics(result, truth).f1, "seconds": result.seconds}
+    result = grnopt.infer(data)
+    row = {"F1": metrics(result, truth).f1}
     row["tsallis F1"] = metrics(grnopt.infer(data, scorer="tsallis"), truth).f1
     edges, taken = best_fit(data) if with_peer else (None, None)
     if edges is not None:
@@ -71,7 +71,7 @@ def calibration(seed, networks, plot):
             for regulator, acts in zip(rule.regulators, rule.acts, strict=True)
             if acts
         }
-        ranking = grnopt.infer(truth.simulate(31, 10, seed=seed + i), n_jobs=2).ranking()
+        ranking = grnopt.infer(truth.simulate(31, 10, seed=seed + i)).ranking()
         pairs = zip(ranking.regulator, ranking.target, strict=True)
         rankings.append(ranking.assign(true=[pair in acting for pair in pairs]))
     pooled = pd.concat(rankings)
@@ -113,7 +113,7 @@ def null(seed, networks):
         for rng in map(np.random.default_rng, range(seed, seed + networks)):
             switches = rng.random((1, length, n_genes)) < switch
             values = (rng.integers(2, size=n_genes) + switches.cumsum(axis=1)) % 2
-            edges = grnopt.infer(series_of(values), n_jobs=2).edges
+            edges = grnopt.infer(series_of(values)).edges
             counts.append(len(edges) if switch == 0.5 else sum(edges.regulator != edges.target))
         rows[label, n_genes, length] = {"mean": np.mean(counts), "most": max(counts)}
     show(pd.DataFrame(rows).T.rename_axis(["", "genes", "points"]))
@@ -122,7 +122,7 @@ def null(seed, networks):
         frame = grnopt.random_network(30, 2, noise=0.05, seed=i).simulate(31, 10, seed=i).to_frame()
         rng = np.random.default_rng(i)
         frame["noise"] = np.where(rng.random(310) < 0.9, np.nan, rng.integers(2, size=310))
-        edges = grnopt.infer(grnopt.TimeSeries.from_frame(frame), n_jobs=2).edges
+        edges = grnopt.infer(grnopt.TimeSeries.from_frame(frame)).edges
         chosen += (edges.regulator == "noise").any()
     print(f"A noise gene, 90% missing, is a regulator in {chosen} of {networks} networks.\n")
 
@@ -138,11 +138,9 @@ def gaps(seed):
                 values = data.values.reshape(10, 31, n_genes)
                 steps = np.stack([values[:, :-1], values[:, 1:]], axis=2).reshape(-1, 2, n_genes)
                 adjacent = series_of(steps[~np.isnan(steps).any(axis=(1, 2))], data.genes)
-                result = grnopt.infer(data, n_jobs=2)
                 rows[n_genes, missing, i] = {
-                    "modelled": metrics(result, truth).average_precision,
-                    "dropped": metrics(grnopt.infer(adjacent, n_jobs=2), truth).average_precision,
-                    "seconds": result.seconds,
+                    "modelled": metrics(grnopt.infer(data), truth).average_precision,
+                    "dropped": metrics(grnopt.infer(adjacent), truth).average_precision,
                 }
     show(pd.DataFrame(rows).T.groupby(level=[0, 1]).mean().rename_axis(["genes", "missing"]))
 
@@ -162,4 +160,4 @@ def alternate(seed):
 
 if __name__ == "__main__":
     parts = accuracy, published, calibration, null, gaps, alternate
-    run_parts(__doc__, *parts, data=None, seed=1000, networks=20, peer=2, plot="")
+    run_parts(__doc__, *parts, data=None, seed=1000, networks=20, peer=1, plot="")

@@ -67,7 +67,7 @@ def boolnet_seconds(path: Path, call: str) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", nargs="?", type=Path, help="a folder with models/ in it")
+    parser.add_argument("--data", type=Path, help="a folder with models/ in it")
     args = parser.parse_args()
     print(f"{'':44}{'grnopt':>10}{'BoolNet':>10}{'ratio':>8}")
     with tempfile.TemporaryDirectory() as folder:

@@ -37,21 +37,42 @@ def tsallis(seed):
     show(table.assign(ratio=times["BoolNet"] / table.seconds))
 
 
+def defaults(seed):
+    """Mean wall seconds of `infer(data)` on 3 networks of 100 genes, 10 series of 31 states.
+    Workers are already running."""
+    kinds = {
+        "5% in the dynamics": (0.05, {}),
+        "no noise": (0, {}),
+        "5% in the measurement": (0, {"measurement_noise": 0.05}),
+        "5% in the dynamics, half missing": (0.05, {"missing": 0.5}),
+    }
+    for _ in range(2):
+        grnopt.infer(simulated(100, 0, missing=0.1), n_jobs=2)
+    rows = {}
+    for kind, degree, i in product(kinds, (2, 3), range(seed, seed + 3)):
+        truth = grnopt.random_network(100, degree, noise=kinds[kind][0], seed=i)
+        data = truth.simulate(31, 10, seed=i, **kinds[kind][1])
+        rows[kind, degree, i] = {
+            f"n_jobs={n}": grnopt.infer(data, n_jobs=n).seconds for n in (1, 2)
+        }
+    show(pd.DataFrame(rows).T.groupby(level=[0, 1], sort=False).mean())
+
+
 def pairings(seed):
-    """CPU seconds, 10 x 31 states, a third missing, 3 regulators at most; a budget of 200 for
-    all but exhaustive. NaN: refused."""
+    """CPU seconds on 10 series of 31 states, 30% missing. Only exhaustive has no budget; NaN is
+    its refusal."""
     plugins = grnopt.list_plugins().groupby("kind").name.agg(list)
-    for n_genes in (6, 60):
+    for n_genes, cap, budget, repeat in ((6, 3, 200, 2), (60, 2, 30, 1)):
         data, rows = simulated(n_genes, seed, missing=0.3), {}
         for pairing in product(plugins["model"], plugins["scorer"], plugins["searcher"]):
-            budget = None if pairing[2] == "exhaustive" else 200 if n_genes < 10 else 30
-            prior = grnopt.Prior(max_regulators=3 if n_genes < 10 else 2)
-            run = partial(grnopt.infer, data, *pairing, prior=prior, budget=budget)
+            limit = None if pairing[2] == "exhaustive" else budget
+            prior = grnopt.Prior(max_regulators=cap)
+            run = partial(grnopt.infer, data, *pairing, prior=prior, budget=limit)
             try:
-                rows[pairing] = seconds(run, repeat=2 if n_genes < 10 else 1)
+                rows[pairing] = seconds(run, repeat=repeat)
             except grnopt.PairingError:
                 rows[pairing] = np.nan
-        print(f"{n_genes} genes" + ("" if n_genes < 10 else ", 2 regulators, a budget of 30"))
+        print(f"{n_genes} genes, {cap} regulators at most, a budget of {budget}")
         show(pd.Series(rows).unstack())
 
 
@@ -133,4 +154,4 @@ def command_line(seed):
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, tsallis, pairings, framework, growth, command_line, seed=1000)
+    run_parts(__doc__, defaults, tsallis, pairings, framework, growth, command_line, seed=1000)

@@ -11,7 +11,7 @@ from grnopt import Ints
 from .chains import Chains
 
 _SWEPT = 2_000  # a space this small is cheaper to score whole than to sample
-_FIRST_SWEEPS, _MOST_SWEEPS = 16, 20_000
+_FIRST_SWEEPS, _MOST_SWEEPS = 12, 20_000
 _WHOLE_NETWORK_EVALUATIONS = 30_000
 _DISAGREEMENT = 0.18  # a standard error; six chains split two against four give 0.21
 _PERSISTENCE = 6  # how many times the usual effort is spent on chains that disagree
