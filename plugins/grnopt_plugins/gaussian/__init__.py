@@ -20,7 +20,7 @@ class Gaussian(grnopt.Scorer):
     Args:
         trust: the most measurements that a gene's data can be worth. With n of them the
             likelihood is raised to the power trust / (trust + n), which keeps the model's own
-            misfit from passing for edges (Miller and Dunson 2019, coarsened posteriors).
+            misfit from passing for edges (a power posterior).
         in_degree: the number of regulators that a gene is expected to have.
         find_stimulus: whether to look for a stimulus window when the data name none.
     """

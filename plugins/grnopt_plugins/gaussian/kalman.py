@@ -1,7 +1,7 @@
 """Turns one gene's state-space model into a regression with independent errors of one size.
 
 The gene's mean is linear in its inputs, so the Kalman filter that gives the innovations of its
-measurements can be run on each input too (de Jong 1991, the augmented filter).
+measurements can be run on each input too (the augmented filter).
 """
 
 from __future__ import annotations
