@@ -1,20 +1,16 @@
 """Accuracy, time and memory of the gaussian scorer, with every setting at its default.
 
-python examples/benchmarks/continuous.py DATA_FOLDER [dream] [real] [simulated] [null] [large]
-
 Accuracy is the average precision of the ranking, self-edges left out. Chance is the share of
 pairs that are edges, and the baseline ranks pairs by the size of their correlation at one lag.
 """
 
-import argparse
 import resource
 import time
-import warnings
-from pathlib import Path
 
 import kinetics
 import numpy as np
 import pandas as pd
+from measuring import run_parts, show
 
 import grnopt
 
@@ -50,20 +46,16 @@ def measure(data, truth):
     }
 
 
-def show(table):
-    print(table.round(3).to_string(), end="\n\n", flush=True)
-
-
-def dream(folder):
+def dream(data):
     """DREAM4, time series only. Networks 1 to 3 served to choose the model; 4 and 5 did not."""
     runs = {}
     for size in (10, 100):
         for k in range(1, 6):
-            stem = folder / "dream4" / f"size{size}" / f"insilico_size{size}_{k}"
+            stem = data / "dream4" / f"size{size}" / f"insilico_size{size}_{k}"
             truth = grnopt.read_edges(f"{stem}_goldstandard_signed.tsv")
             for label, window in (("given", (0, 500)), ("not given", None)):
-                data = grnopt.read_series(f"{stem}_timeseries.tsv", stimulus=window)
-                runs[size, label, k] = measure(data, truth)
+                series = grnopt.read_series(f"{stem}_timeseries.tsv", stimulus=window)
+                runs[size, label, k] = measure(series, truth)
     table = pd.DataFrame(runs.values(), pd.MultiIndex.from_tuples(runs)).sort_index()
     show(table.rename_axis(["genes", "window", "network"]))
     for label, networks in (("1 to 3", [1, 2, 3]), ("4 and 5", [4, 5]), ("1 to 5", range(1, 6))):
@@ -106,14 +98,14 @@ def beeline(folder):
         yield f"BEELINE GSD, {label}", grnopt.TimeSeries.from_frame(pd.concat(branches)), truth
 
 
-def real(folder):
+def real(data):
     """Measured series, and BEELINE's simulated cells in pseudotime."""
-    cases = (case for read in (irma, sos, beeline) for case in read(folder))
-    runs = {label: measure(data, truth) for label, data, truth in cases}
+    cases = (case for read in (irma, sos, beeline) for case in read(data))
+    runs = {label: measure(series, truth) for label, series, truth in cases}
     show(pd.DataFrame(runs.values(), runs))
 
 
-def simulated(_folder):
+def simulated():
     """30 genes and 8 series; the mean over seeds 100 to 104."""
     runs = {
         label: pd.DataFrame(measure(*simulate(30, seed)) for seed in range(100, 105))
@@ -122,7 +114,7 @@ def simulated(_folder):
     show(pd.concat(runs).drop(columns="found").groupby(level=0, sort=False).mean())
 
 
-def null(_folder):
+def null():
     """Edges between 50 independent genes in 5 series of 20 points; seeds 100 to 109."""
     kinds = {
         "white": {"memory": 0.0},
@@ -140,7 +132,7 @@ def null(_folder):
     show(pd.DataFrame(counts).agg(["mean", "max"]).T)
 
 
-def large(_folder):
+def large():
     """5,000 genes, 500 candidate regulators, 5 series of 20 points."""
     from joblib.externals.loky import get_reusable_executor
 
@@ -157,15 +149,5 @@ def large(_folder):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (large, dream, real, simulated, null)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="holds dream4, irma, sos and beeline")
-    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default all")
-    arguments = parser.parse_args()
-    if unknown := set(arguments.parts) - parts.keys():
-        parser.error(f"no such part: {', '.join(sorted(unknown))}")
-    warnings.simplefilter("ignore", grnopt.GrnoptWarning)
     grnopt.infer(kinetics.discrete(15, 0)[0])  # compiles the kernels
-    for name in arguments.parts or parts:
-        print(parts[name].__doc__)
-        parts[name](arguments.folder)
+    run_parts(__doc__, large, dream, real, simulated, null, data=None)
