@@ -76,7 +76,7 @@ def study(args, cases, noise=0.1, **changes) -> grnopt.Comparison:
         "models": grnopt.get_model("bnp", noise=noise, bias=-0.5),
         "scorers": grnopt.get_scorer("likelihood", start="uniform"),
         "searchers": {label: Watched(grnopt.get_searcher(s)) for label, s in SEARCHERS.items()},
-        "seeds": 2 if args.quick else 10,
+        "seeds": 2 if args.quick else args.seeds,
         "budget": 12 if args.quick else 100,
     }
     comparison = grnopt.compare(cases, **settings | changes, n_jobs=args.jobs, store=args.store)
@@ -107,7 +107,7 @@ def plot_errors(log: pd.DataFrame, x: str, label: str, axes) -> None:
             mean, sem = table["mean"][name], table["sem"][name]
             ax.plot(mean, marker="o" * (x == "case"), markersize=3.5, label=name)
             ax.fill_between(mean.index, mean - sem, mean + sem, alpha=0.15, linewidth=0)
-        ax.set(xlabel=label, ylabel=title, ylim=(0, None))
+        ax.set(xlabel=label, ylabel=title, ylim=(-0.2, None))
         print(f"\n{title}\n{table['mean'].round(1).tail(10 if x == 'case' else 1)}")
     axes[0].legend(frameon=False, fontsize=8)
 
@@ -150,6 +150,7 @@ def figure_6(args, axes) -> pd.DataFrame:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--figures", type=int, nargs="+", choices=(4, 5, 6), default=(4, 5, 6))
+    parser.add_argument("--seeds", type=int, default=10, help="runs of each searcher")
     parser.add_argument("--series", help="the series for Figure 4; by default a simulated one")
     parser.add_argument("--out", type=Path, default=Path("alali-imani"), help="output folder")
     parser.add_argument("--store", help="a folder that keeps finished runs")

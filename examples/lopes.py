@@ -91,6 +91,7 @@ def report(one: Sweep) -> pd.DataFrame:
 
 def plot_similarity(one: Sweep, ax) -> None:
     one.comparison.plot_sweep("q", "similarity", ax)
+    ax.set_ylim(*np.clip(ax.get_ylim(), 0, 1.02))
 
 
 def plot_frequencies(one: Sweep, ax) -> None:
