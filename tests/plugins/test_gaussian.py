@@ -282,3 +282,5 @@ def test_dream4(shared):
     assert result.settings["estimates"]["stimulus"] == (0, 500)
     assert metrics.average_precision > 0.55
     assert metrics.sign_accuracy > 0.95
+    regulated = [rule for rule in result.network.rules.values() if rule.regulators]
+    assert np.mean([any(rule.acts) for rule in regulated]) > 0.9

@@ -68,7 +68,7 @@ class GaussianObjective(grnopt.GeneObjective):
         """The model's rules on the discretised data, held to the regression's signs."""
         problem = self._stepwise()
         wirings = [self._signed(wiring) for wiring in wirings]
-        rules = [problem.fit(wiring) for wiring in wirings]
+        rules = [_rule(problem, wiring) for wiring in wirings]
         self.noise = problem.error_rate(wirings, rules)
         return rules
 
@@ -97,6 +97,16 @@ class GaussianObjective(grnopt.GeneObjective):
         stepwise = grnopt.Problem(even, problem.model, problem.discretizer, problem.prior)
         stepwise.variants = problem.variants  # these follow the user's order of genes
         return stepwise
+
+
+def _rule(problem: grnopt.Problem, wiring: grnopt.Wiring) -> grnopt.Rule:
+    """A gene that is mostly at one level may be so under every pattern, and its fit is then a
+    constant that ignores the edges found. Giving both levels the same weight brings them back."""
+    counts = problem.transitions().table(wiring.target, wiring.regulators)
+    rule, totals = problem.fit(wiring, counts), counts.sum(axis=0)
+    if wiring.regulators and not any(rule.acts) and totals.all():
+        return problem.fit(wiring, counts * totals.max() / totals)
+    return rule
 
 
 @kernel
