@@ -18,7 +18,7 @@ _EXHAUSTIVE_PER_GENE = 30_000
 _SMALL_BUDGET = 1_000
 _SAMPLED_SCANS = 100  # a budget must allow mcmc this many tries of each edge
 _CLEAR_NATS = 8.0
-_SAMPLED_VARIABLES, _SAMPLED_COST = 60, 1e-3  # the reach of mcmc over whole networks
+_SAMPLED_VARIABLES, _SAMPLED_COST = 60, 2e-4  # the reach of mcmc over whole networks
 
 
 def is_boolean(data: TimeSeries) -> bool:

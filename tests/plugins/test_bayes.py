@@ -118,3 +118,16 @@ def test_a_model_without_evidence_gets_a_penalised_fit():
     values[1:, 0] = 1 - values[:-1, 2]
     edges = grnopt.infer(series_of(values), Copy()).edges.query("target == 'g000'")
     assert edges[["regulator", "target", "sign"]].to_numpy().tolist() == [["g002", "g000", -1]]
+
+
+def test_errors_at_noise_zero_are_reported():
+    data = grnopt.random_network(6, 2, noise=0.05, seed=2).simulate(100, 5)
+    with pytest.warns(grnopt.GrnoptWarning, match="No network explains these data at noise 0"):
+        grnopt.infer(data, "agn:noise=0")
+
+
+def test_gaps_too_long_to_bridge_give_no_edges_and_say_why():
+    frame = grnopt.random_network(6, 2, noise=0.05, seed=2).simulate(60, 3).to_frame()
+    with pytest.warns(grnopt.GrnoptWarning, match="adjacent"):
+        result = grnopt.infer(grnopt.TimeSeries.from_frame(frame[frame.time % 7 == 0], step=1))
+    assert result.edges.empty

@@ -35,6 +35,10 @@ def _gaps(states: grnopt.States) -> tuple[Ints, Ints]:
     return rows[:-1][within], rows[1:][within]
 
 
+def hardly_adjacent(states: grnopt.States) -> bool:
+    return 10 * len(states.adjacent) < len(_gaps(states)[0])
+
+
 def needs_annealing(states: grnopt.States) -> bool:
     first, last = _gaps(states)
     return 10 * len(states.adjacent) < int((last - first <= _LONGEST_GAP).sum())

@@ -16,7 +16,7 @@ import numpy as np
 import grnopt
 from grnopt import Floats, Ints
 
-from .annealing import anneal, needs_annealing
+from .annealing import anneal, hardly_adjacent, needs_annealing
 from .counted import Counted
 from .hyperprior import Edges, Hyperprior
 from .pilot import Choices, Pilot, fly, guesses
@@ -74,10 +74,15 @@ def calibrate(problem: grnopt.Problem, measurement_noise: float | None) -> Poste
         pilot.choices[w.sum(axis=1).argmax()] for pilot, w in zip(pilots, weights, strict=True)
     ]
     final.estimates = {"measurement_noise": misread}
-    if needs_annealing(states):
-        final.notes = (
+    if hardly_adjacent(states):
+        final.notes += (
             "Hardly any two observations are adjacent. Other networks may bridge the gaps as "
             "well as this one, and the probabilities do not allow for them. Known edges help most.",
+        )
+    if given == 0 and misread and measurement_noise is None:
+        final.notes += (
+            f"No network explains these data at noise 0 unless {misread:.0%} of the values were "
+            "misread, which has been assumed. Leave the noise to be estimated if that is not so.",
         )
     if soft and states.complete:
         denoised = Counted(problem, _RATES, grnopt.Transitions.of(soft.smoother.likeliest()))
