@@ -7,7 +7,7 @@ on. The seed plays no part, so the objective is a fixed function of the data and
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -19,7 +19,7 @@ from grnopt import Floats, Ints
 from .annealing import anneal, hardly_adjacent, needs_annealing
 from .counted import Counted
 from .hyperprior import Edges, Hyperprior
-from .pilot import Choices, Pilot, fly, guesses
+from .pilot import Choices, fly, guesses
 from .posterior import Posterior
 from .smoother import Smoother
 from .soft import Soft
@@ -29,80 +29,100 @@ _ROUNDS_WITH_GAPS, _ROUNDS_WITHOUT = 5, 2
 
 
 def calibrate(problem: grnopt.Problem, measurement_noise: float | None) -> Posterior:
-    states, edges, given = problem.states(), Edges(problem), problem.model.noise
-    rates = _RATES if given is None else np.array([float(given)])
-    counted = Counted(problem, _RATES)
-    objective = Posterior(problem, edges, Hyperprior.initial(len(_RATES)), counted)
-    pilots, prior = _survey(objective, [None] * len(problem.genes))
-    weights = [prior.weigh(pilot.shortlist) for pilot in pilots]
-    apparent = prior.rates
-    if given is not None:
-        prior = replace(prior, rates=np.ones(1))
-    misread, soft = measurement_noise or 0.0, None
-
-    for number in range(_ROUNDS_WITHOUT if states.complete else _ROUNDS_WITH_GAPS):
-        if (states.complete and measurement_noise == 0) or problem.clock.expired(0.5):
+    calibration = _Calibration(problem, measurement_noise)
+    for _ in range(_ROUNDS_WITHOUT if problem.states().complete else _ROUNDS_WITH_GAPS):
+        if not calibration.refine():
             break
-        starts: Sequence[Choices] = [pilot.choices for pilot in pilots]
-        if number == 0 and needs_annealing(states):
+    return calibration.finish()
+
+
+class _Calibration:
+    """The latest shortlists, and what has been learnt from them."""
+
+    def __init__(self, problem: grnopt.Problem, measurement_noise: float | None) -> None:
+        self._problem, self._states, self._edges = problem, problem.states(), Edges(problem)
+        self._misread, self._misread_given = measurement_noise or 0.0, measurement_noise is not None
+        self._smoother: Smoother | None = None
+        self._counted, self._rates = Counted(problem, _RATES), _RATES
+        self._prior = Hyperprior.initial(len(_RATES))
+        initial = Posterior(problem, self._edges, self._prior, self._counted)
+        self._survey(initial, [None] * len(problem.genes))
+        self._apparent = self._prior.rates  # of the recorded values, misread ones included
+        if problem.model.noise is not None:
+            self._rates = np.array([float(problem.model.noise)])
+            self._prior = replace(self._prior, rates=np.ones(1))
+
+    def _survey(self, objective: Posterior, starts: Sequence[Choices | None]) -> None:
+        problem, work = self._problem, partial(fly, objective)
+        pilots = list(grnopt.spread(work, list(enumerate(starts)), problem.n_jobs, problem.clock))
+        shortlists = [pilot.shortlist for pilot in pilots]
+        self._objective, self._pilots = objective, pilots
+        self._prior = objective.prior.learn(shortlists, self._edges.varies)
+        self._weights = [self._prior.weigh(shortlist) for shortlist in shortlists]
+
+    def _mean_rates(self) -> Floats:
+        return np.array([own.sum(axis=0) @ self._objective.source.rates for own in self._weights])
+
+    def _soft(self) -> Soft | None:
+        active = [_active(self._prior, weights) for weights in self._weights]
+        return Soft(self._smoother, self._rates, active) if self._smoother else None
+
+    def refine(self) -> bool:
+        """Smooth through the best rules so far and search again. Says whether to go on."""
+        states, problem = self._states, self._problem
+        certain = states.complete and not self._misread
+        if (certain and self._misread_given) or problem.clock.expired(0.5):
+            return False
+        starts: Sequence[Choices] = [pilot.choices for pilot in self._pilots]
+        if annealed := self._smoother is None and needs_annealing(states):
             rules, starts = anneal(problem)
-            smoother = Smoother(states, rules, misread)
         else:
-            rules = [guesses(objective, *pair) for pair in zip(pilots, weights, strict=True)]
-            smoother = Smoother(states, rules, misread)
-            if measurement_noise is None:
-                estimate = smoother.measurement_noise(_mean_rates(objective, weights), rates)
-                if estimate != misread:
-                    misread, smoother = estimate, Smoother(states, rules, estimate)
-        if states.complete and not misread:
-            soft = None
-            break
-        soft = Soft(smoother, rates, [_active(prior, w) for w in weights])
-        objective = Posterior(problem, edges, prior, counted, soft)
-        pilots, prior = _survey(objective, starts)
-        weights = [prior.weigh(pilot.shortlist) for pilot in pilots]
-        soft = Soft(smoother, rates, [_active(prior, w) for w in weights])
+            rules = list(map(partial(guesses, self._objective), self._pilots, self._weights))
+        self._smoother = Smoother(states, rules, self._misread)
+        if not (annealed or self._misread_given):
+            estimate = self._smoother.measurement_noise(self._mean_rates(), self._rates)
+            if estimate != self._misread:
+                self._misread, self._smoother = estimate, Smoother(states, rules, estimate)
+        if states.complete and not self._misread:
+            self._smoother = None
+            return False
+        self._survey(
+            Posterior(problem, self._edges, self._prior, self._counted, self._soft()), starts
+        )
         # With no edge to anchor them, more rounds would use hidden values as mere wires.
-        unanchored = not any(guess.regulators for own in rules for guess in own)
-        if unanchored and needs_annealing(states):
-            break
+        return not annealed or any(guess.regulators for own in rules for guess in own)
 
-    if given is not None:
-        counted = Counted(problem, np.maximum(rates, misread + 0.002) if soft else rates)
-    final = Posterior(problem, edges, prior, counted, soft, free_tables=problem.model.free_tables)
-    final.piloted = [
-        pilot.choices[w.sum(axis=1).argmax()] for pilot, w in zip(pilots, weights, strict=True)
-    ]
-    final.estimates = {"measurement_noise": misread}
-    if hardly_adjacent(states):
-        final.notes += (
-            "Hardly any two observations are adjacent. Other networks may bridge the gaps as "
-            "well as this one, and the probabilities do not allow for them. Known edges help most.",
-        )
-    if given == 0 and misread and measurement_noise is None:
-        final.notes += (
-            f"No network explains these data at noise 0 unless {misread:.0%} of the values were "
-            "misread, which has been assumed. Leave the noise to be estimated if that is not so.",
-        )
-    if soft and states.complete:
-        denoised = Counted(problem, _RATES, grnopt.Transitions.of(soft.smoother.likeliest()))
-        final.hint = Posterior(problem, edges, replace(prior, rates=apparent), denoised)
-    if soft:
-        final.noise = min(float(_mean_rates(objective, weights).mean()), 0.499)
-    return final
+    def finish(self) -> Posterior:
+        problem, edges, counted, soft = self._problem, self._edges, self._counted, self._soft()
+        if problem.model.noise is not None:
+            floor = self._misread + _RATES[0] if soft else 0
+            counted = Counted(problem, np.maximum(self._rates, floor))
+        free_tables = problem.model.free_tables
+        final = Posterior(problem, edges, self._prior, counted, soft, free_tables=free_tables)
+        final.estimates, final.notes = {"measurement_noise": self._misread}, tuple(self._notes())
+        final.piloted = [
+            pilot.choices[weights.sum(axis=1).argmax()]
+            for pilot, weights in zip(self._pilots, self._weights, strict=True)
+        ]
+        if soft:
+            final.noise = min(float(self._mean_rates().mean()), 0.499)
+        if soft and self._states.complete:
+            denoised = Counted(problem, _RATES, grnopt.Transitions.of(soft.smoother.likeliest()))
+            apparent = replace(self._prior, rates=self._apparent)
+            final.hint = Posterior(problem, edges, apparent, denoised)
+        return final
 
-
-def _survey(
-    objective: Posterior, starts: Sequence[Choices | None]
-) -> tuple[list[Pilot], Hyperprior]:
-    work, problem = partial(fly, objective), objective.problem
-    pilots = list(grnopt.spread(work, list(enumerate(starts)), problem.n_jobs, problem.clock))
-    shortlists = [pilot.shortlist for pilot in pilots]
-    return pilots, objective.prior.learn(shortlists, objective.edges.varies)
-
-
-def _mean_rates(objective: Posterior, weights: Sequence[Floats]) -> Floats:
-    return np.array([own.sum(axis=0) @ objective.source.rates for own in weights])
+    def _notes(self) -> Iterator[str]:
+        if hardly_adjacent(self._states):
+            yield (
+                "Hardly any two observations are adjacent. Other networks may bridge the gaps as "
+                "well as this one, and the probabilities do not allow for them. Known edges help."
+            )
+        if self._problem.model.noise == 0 and self._misread and not self._misread_given:
+            yield (
+                f"No network explains these data at noise 0 unless {self._misread:.0%} of the "
+                "values were misread, as was assumed. If not, leave the noise to be estimated."
+            )
 
 
 def _active(prior: Hyperprior, weights: Floats) -> Ints:
