@@ -21,11 +21,12 @@ from .counted import Counted
 from .hyperprior import Edges, Hyperprior
 from .pilot import Choices, fly, guesses
 from .posterior import Posterior
-from .smoother import Smoother
+from .smoother import MISREAD_RATES, Smoother
 from .soft import Soft
 
 _RATES = np.array([0.002, 0.02, 0.05, 0.1, 0.18, 0.32, 0.5])
 _ROUNDS_WITH_GAPS, _ROUNDS_WITHOUT = 5, 2
+_CONVINCING, _DOUBT, _DOUBT_PER_VALUE = 10.0, 25.0, 0.003  # nats for and against misreading
 
 
 def calibrate(problem: grnopt.Problem, measurement_noise: float | None) -> Posterior:
@@ -51,6 +52,7 @@ class _Calibration:
         if problem.model.noise is not None:
             self._rates = np.array([float(problem.model.noise)])
             self._prior = replace(self._prior, rates=np.ones(1))
+        self._unsmoothed = self._prior, self._pilots, self._weights
 
     def _survey(self, objective: Posterior, starts: Sequence[Choices | None]) -> None:
         problem, work = self._problem, partial(fly, objective)
@@ -67,6 +69,18 @@ class _Calibration:
         active = [_active(self._prior, weights) for weights in self._weights]
         return Soft(self._smoother, self._rates, active) if self._smoother else None
 
+    def _estimate(self, support: Floats) -> float:
+        """The rate of misreading to go on with.
+
+        Rules fitted to the recorded values follow some misread ones, and so speak against any.
+        Unless they do so clearly, the first round tries putting all errors down to misreading.
+        """
+        if self._objective.soft is None:
+            doubt = max(_DOUBT, _DOUBT_PER_VALUE * (self._states.values >= 0).sum())
+            trial = MISREAD_RATES[np.abs(MISREAD_RATES - np.median(self._mean_rates())).argmin()]
+            return min(float(trial), 0.1) if support[0] > -doubt else 0.0
+        return float(MISREAD_RATES[support.argmax()]) if support.max() > _CONVINCING else 0.0
+
     def refine(self) -> bool:
         """Smooth through the best rules so far and search again. Says whether to go on."""
         states, problem = self._states, self._problem
@@ -80,11 +94,12 @@ class _Calibration:
             rules = list(map(partial(guesses, self._objective), self._pilots, self._weights))
         self._smoother = Smoother(states, rules, self._misread)
         if not (annealed or self._misread_given):
-            estimate = self._smoother.measurement_noise(self._mean_rates(), self._rates)
+            estimate = self._estimate(self._smoother.support(self._mean_rates(), self._rates))
             if estimate != self._misread:
                 self._misread, self._smoother = estimate, Smoother(states, rules, estimate)
         if states.complete and not self._misread:
             self._smoother = None
+            self._prior, self._pilots, self._weights = self._unsmoothed
             return False
         self._survey(
             Posterior(problem, self._edges, self._prior, self._counted, self._soft()), starts

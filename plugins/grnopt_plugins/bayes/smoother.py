@@ -16,7 +16,7 @@ from grnopt import Bools, Floats, Ints, kernel
 
 _SWEEPS = 2  # each forward and back
 _SURE = 0.98  # a mean beyond this is rounded to +-1, which spares the scorer most patterns
-_MEASUREMENT_RATES = np.array([0, 0.01, 0.02, 0.035, 0.05, 0.07, 0.1, 0.14, 0.2])
+MISREAD_RATES = np.array([0.01, 0.02, 0.035, 0.05, 0.07, 0.1, 0.14, 0.2])
 
 
 class Guess(NamedTuple):
@@ -85,8 +85,8 @@ class Smoother:
         """Each value at its likelier level."""
         return replace(self._states, values=(self._total > 0).astype(np.int8))
 
-    def measurement_noise(self, noise: Floats, rates: Floats) -> float:
-        """The rate of misreading that the data support. `noise` is each gene's in its guesses.
+    def support(self, noise: Floats, rates: Floats) -> Floats:
+        """The nats that each of MISREAD_RATES gains over none. `noise` is each gene's in its guesses.
 
         A value that breaks its rule was flipped in the dynamics if its targets follow it, and
         misread if they follow the rule. Each value is weighed so, with the gene's own noise free.
@@ -94,9 +94,9 @@ class Smoother:
         clean = np.clip(self._predicted / np.maximum(1 - 2 * noise, 0.02), -1, 1) * self._free
         fits = _weigh(
             clean, self._signs * self._free, np.tanh(self._onward / 2) * 0.999,
-            1 - 2 * np.maximum(rates, 1e-3), 1 - 2 * _MEASUREMENT_RATES,
+            1 - 2 * np.maximum(rates, 1e-3), 1 - 2 * np.append(0, MISREAD_RATES),
         ).max(axis=1).sum(axis=0)  # fmt: skip
-        return float(_MEASUREMENT_RATES[fits.argmax()]) if fits.max() > fits[0] + 10 else 0.0
+        return np.asarray(fits[1:] - fits[0])
 
 
 def _rounded(means: Floats) -> Floats:
