@@ -12,13 +12,13 @@ import pandas as pd
 from .arrays import Bools, Floats, Ints
 from .objective import GeneObjective
 from .parallel import score_in_parallel, spread
-from .rule import MAX_REGULATORS, Rule
+from .rule import Rule
 from .search import Found, Plan
 from .wiring import Batch, Sets, Wiring
 
 KEPT_PER_TARGET = 200
 _SECONDS_FOR_GAINS = 3.0  # by the objective's own guess of its cost, so that runs repeat exactly
-_MOST_REGULATORS_ADDED_TO = min(12, MAX_REGULATORS - 1)
+_MOST_REGULATORS_ADDED_TO = 12  # beyond this, a table for every absent edge is too dear
 
 
 class _Column(NamedTuple):

@@ -94,7 +94,7 @@ def infer(
             "time_limit": time_limit,
             "seed": seed,
             "data": data.digest,
-            "versions": _versions(),
+            "versions": dict(_versions()),
         }
         began = clock.elapsed
         found = search(plan, searcher, limits, seed, workers, shown)

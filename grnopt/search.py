@@ -78,15 +78,17 @@ class _Round:
     limits: Limits
     seed: tuple[int, int]
     n_jobs: int
+    unhurried_until: float
 
     def task(
         self, search: int, ledger: Ledger, report: Callable[[int], object] | None = None
     ) -> Task:
         plan, limits, clock = self.plan, self.limits, self.plan.problem.clock
         if plan.splits and clock.limit < math.inf:
-            # Twice a fair share: uneven genes are not cut short, and late ones are not starved.
+            # Twice a fair share, so that late genes are not starved. Early in the run there is no
+            # hurry, and the first genes also pay for loading the kernels.
             share = 2 * self.n_jobs * clock.remaining / (plan.n_searches - search)
-            limits = replace(limits, deadline=clock.elapsed + share)
+            limits = replace(limits, deadline=max(clock.elapsed + share, self.unhurried_until))
         return Task(
             plan.objective,
             plan.space(search),
@@ -129,7 +131,9 @@ def search(
         searcher.check(plan.largest(), limits.budget)
     ledgers: Sequence[Ledger] = [Ledger() for _ in range(plan.n_searches)]
     for number in range(_MAX_ROUNDS):
-        current = _Round(plan, searcher, limits, (seed, number), n_jobs)
+        clock = plan.problem.clock
+        unhurried_until = clock.elapsed + clock.remaining / 4
+        current = _Round(plan, searcher, limits, (seed, number), n_jobs, unhurried_until)
         found = current.run(ledgers, progress)
         ledgers = found.ledgers
         if found.stopped_by in ("interrupt", "time_limit"):

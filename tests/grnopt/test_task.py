@@ -135,3 +135,13 @@ def test_ctrl_c_while_the_scorer_prepares_still_gives_a_result():
             return super().objective(problem)
 
     assert grnopt.infer(DATA, scorer=Slow(), searcher="random").stopped_by == "interrupt"
+
+
+def test_one_slow_gene_does_not_cut_short_a_run_that_has_time():
+    class SlowStart(grnopt.Searcher):
+        def search(self, task):
+            time.sleep(0.5 * (task.space.genes == (0,)))
+            task.evaluate(task.space.empty)
+
+    data = grnopt.random_network(400, 2).simulate(5)
+    assert not grnopt.infer(data, "agn", "tsallis", SlowStart(), time_limit=80).cut_short

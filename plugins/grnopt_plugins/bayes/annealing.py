@@ -19,6 +19,7 @@ from .pilot import Choices
 from .smoother import Guess
 
 _MOST_GAPS, _LONGEST_GAP = 256, 4
+_MOST_OPTIONAL = 200  # far more than a run can search; it bounds the memory
 _RUNS, _MOVES_PER_GENE = 12, 15_000
 _MOST_WORK = 12_000_000  # moves x genes x steps x words in a run
 _HOT, _COLD = 15.0, 1.5
@@ -64,7 +65,7 @@ def anneal(problem: grnopt.Problem) -> tuple[list[list[Guess]], list[Choices]]:
     )
 
     candidates = [problem.candidates(gene) for gene in range(n_genes)]
-    optional = [c.regulators[~c.required] for c in candidates]
+    optional = [c.regulators[~c.required][:_MOST_OPTIONAL].copy() for c in candidates]
     start = np.zeros((n_genes, WIDEST), np.int64), np.zeros(n_genes, np.int64)
     tables = np.zeros((n_genes, 1 << WIDEST), np.uint8)
     known = np.zeros((n_genes, WIDEST), np.int64)
