@@ -86,7 +86,7 @@ class Smoother:
         return replace(self._states, values=(self._total > 0).astype(np.int8))
 
     def support(self, noise: Floats, rates: Floats) -> Floats:
-        """The nats that each of MISREAD_RATES gains over none. `noise` is each gene's in its guesses.
+        """The nats that each of MISREAD_RATES gains over none. `noise` is that of the guesses.
 
         A value that breaks its rule was flipped in the dynamics if its targets follow it, and
         misread if they follow the rule. Each value is weighed so, with the gene's own noise free.
