@@ -3,6 +3,7 @@
 import numpy as np
 
 from .climbing import climb
+from .clock import Clock
 from .fitting import errors
 from .objective import GeneObjective
 from .plugin import Model, Scorer
@@ -32,10 +33,10 @@ def _mostly_known(prior: Prior) -> bool:
     return prior.others == "absent" and signed >= max(unknown, 1)
 
 
-def _thresholds_fit(data: TimeSeries, prior: Prior) -> bool:
+def _thresholds_fit(data: TimeSeries, prior: Prior, clock: Clock) -> bool:
     """Whether the best threshold rules make the adjacent observations at least as probable as
     free tables on the same regulators do, with the tables summed out, and no gene clearly less."""
-    problem = Problem(data, get_model("bnp"), get_discretizer("mean"), prior)
+    problem = Problem(data, get_model("bnp"), get_discretizer("mean"), prior, clock=clock)
     whole = get_scorer("likelihood").objective(problem)
     pairs = whole if isinstance(whole, GeneObjective) else whole.hint
     if pairs is None:
@@ -54,11 +55,11 @@ def _thresholds_fit(data: TimeSeries, prior: Prior) -> bool:
     return bool(thresholds.sum() >= free.sum() and (thresholds > free - _CLEAR_NATS).all())
 
 
-def pick_model(data: TimeSeries, prior: Prior, scorer: Scorer | None) -> str:
+def pick_model(data: TimeSeries, prior: Prior, scorer: Scorer | None, clock: Clock) -> str:
     if scorer is not None:
         # A plain likelihood would give free tables every regulator that the cap allows.
         return "bnp" if scorer.name == "likelihood" else "agn"
-    suits = is_boolean(data) and _mostly_known(prior) and _thresholds_fit(data, prior)
+    suits = is_boolean(data) and _mostly_known(prior) and _thresholds_fit(data, prior, clock)
     return "bnp" if suits else "agn"
 
 

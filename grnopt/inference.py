@@ -75,7 +75,9 @@ def infer(
     discretizer = get_discretizer(discretizer)
 
     with compile_notice(shown):
-        model = get_model(defaults.pick_model(data, prior, scorer) if model is None else model)
+        model = get_model(
+            defaults.pick_model(data, prior, scorer, clock) if model is None else model
+        )
         if model.noise is not None:
             check_noise(model.noise)
         scorer = scorer or get_scorer(defaults.pick_scorer(data, prior, model))

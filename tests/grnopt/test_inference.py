@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import grnopt
-from grnopt import parallel
+from grnopt import defaults, parallel
 from grnopt.datasets import cell_cycle, cell_cycle_prior
 from tables import pairs, prior_of, series_of, values_of, with_unknown
 
@@ -130,6 +130,15 @@ def test_what_is_picked():
     assert picked(series_of(blurred)) == ("agn", "gaussian", "mcmc")
     assert picked(gappy, prior=prior) == ("bnp", "likelihood", "mcmc")
     assert picked(gappy, prior=prior, budget=10) == ("bnp", "likelihood", "gp-ei")
+
+
+def test_ctrl_c_while_the_model_is_picked_is_not_lost(monkeypatch):
+    def interrupted(task):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(defaults, "climb", interrupted)
+    result = grnopt.infer(TRUTH.simulate(30), prior=with_unknown(TRUTH, 3))
+    assert result.stopped_by == "interrupt"
 
 
 def test_thresholds_are_not_picked_for_rules_that_they_cannot_express():
