@@ -44,14 +44,14 @@ def private(names):
 
 def test_every_way_to_a_private_name_is_seen():
     source = """
-import grnopt.ledger
-from grnopt import Task, choices
+import grnopt.search
+from grnopt import Task, io
 def f():
-    from grnopt.task import Task
+    from grnopt.topology import Task
     return grnopt.registry, grnopt.infer
 """
     found = {name[1] for name in private(names_used(source, ("plugin", "module")))}
-    assert found == {"ledger", "choices", "task", "registry"}
+    assert found == {"search", "io", "topology", "registry"}
 
 
 def test_the_framework_imports_no_plugin():

@@ -13,7 +13,8 @@ import warnings
 from argparse import Namespace
 from collections.abc import Sequence
 
-from ..errors import GrnoptError
+from grnopt._base.errors import GrnoptError
+
 from .arguments import make_parser
 
 INTERRUPTED = 130

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import grnopt
+from grnopt._base.errors import GrnoptError
+from grnopt._base.progress import compile_notice
+from grnopt.evaluation.comparison.store import make_folder
+from grnopt.io.tables.text import read_text
 
-from ..comparison.store import make_folder
-from ..errors import GrnoptError
-from ..progress import compile_notice
-from ..reading.text import read_text
 from . import INTERRUPTED
 from .outputs import check_outputs
 

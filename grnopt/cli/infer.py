@@ -9,12 +9,12 @@ from functools import partial
 from pathlib import Path
 
 import grnopt
+from grnopt._base.errors import GrnoptError
+from grnopt._base.files import write_file
+from grnopt._base.progress import compile_notice, wanted
+from grnopt.inference.result import Result
+from grnopt.io.truth import read_truth
 
-from ..errors import GrnoptError
-from ..files import write_file
-from ..progress import compile_notice, wanted
-from ..reading.truth import read_truth
-from ..result import Result
 from . import INTERRUPTED, inputs
 from .outputs import check_network_format, check_outputs
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import grnopt
+from grnopt._base.errors import GrnoptError, listed
 
-from ..errors import GrnoptError, listed
 from .arguments import EDGE_FILE_KEYWORDS
 
 T = TypeVar("T")

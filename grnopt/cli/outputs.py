@@ -7,10 +7,10 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..errors import GrnoptError
-from ..files import FilePath
-from ..network import Network
-from ..rule import Rule
+from grnopt._base.errors import GrnoptError
+from grnopt._base.files import FilePath
+from grnopt.networks.network import Network
+from grnopt.networks.rule import Rule
 
 
 def check_outputs(outputs: Iterable[FilePath | None], inputs: Iterable[FilePath | None]) -> None:

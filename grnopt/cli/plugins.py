@@ -7,9 +7,9 @@ import textwrap
 from argparse import Namespace
 from itertools import groupby
 
-from ..discovery import Entry
-from ..plugin import Plugin
-from ..registry import documentation, entries, find, summary
+from grnopt._base.plugin import Plugin
+from grnopt.registry.discovery import Entry
+from grnopt.registry.lookup import documentation, entries, find, summary
 
 
 def run(args: Namespace) -> int:

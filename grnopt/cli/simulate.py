@@ -8,10 +8,10 @@ from argparse import Namespace
 from pathlib import Path
 
 import grnopt
+from grnopt._base.errors import GrnoptError
+from grnopt._base.progress import compile_notice
+from grnopt.io.truth import read_any_network
 
-from ..errors import GrnoptError
-from ..progress import compile_notice
-from ..reading.truth import read_any_network
 from .outputs import check_network_format, check_outputs
 
 

@@ -8,17 +8,18 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap, Normalize
 
-from ..arrays import Values
-from ..network import Network
-from ..problem import Problem
-from ..registry import get_discretizer, get_model
-from ..series import TimeSeries
-from ..states import MISSING, States
+from grnopt._base.arrays import Values
+from grnopt.data.series import TimeSeries
+from grnopt.data.states import MISSING, States
+from grnopt.networks.network import Network
+from grnopt.registry.lookup import get_discretizer, get_model
+from grnopt.scoring.problem import Problem
+
 from .series import Timeline, heat_map, key
 from .style import PALETTE, name_ticks
 
 if TYPE_CHECKING:
-    from ..result import Result
+    from grnopt.inference.result import Result
 
 #: By 2 x observed + predicted.
 _OUTCOMES = (

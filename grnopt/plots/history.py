@@ -11,7 +11,7 @@ from matplotlib.ticker import StrMethodFormatter
 from .style import PALETTE, axes_or_new, literal, tidy
 
 if TYPE_CHECKING:
-    from ..result import Result
+    from grnopt.inference.result import Result
 
 
 def plot_history(result: Result, ax: Axes | None) -> Axes:

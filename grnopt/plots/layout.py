@@ -5,7 +5,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
-from ..arrays import Floats, Ints
+from grnopt._base.arrays import Floats, Ints
 
 _MOST_ON_A_CIRCLE = 20
 _MOST_BY_DISTANCES = 300  # Kamada and Kawai's layout is the tidier, but slow beyond this

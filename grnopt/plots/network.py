@@ -13,8 +13,9 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.lines import Line2D
 from scipy.spatial import KDTree
 
-from ..arrays import Floats, Ints
-from ..errors import GrnoptError, listed, suggest
+from grnopt._base.arrays import Floats, Ints
+from grnopt._base.errors import GrnoptError, listed, suggest
+
 from .layout import layout
 from .style import ACTIVATES, INK, REPRESSES, UNSIGNED, axes_or_new, literal
 

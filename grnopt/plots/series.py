@@ -13,8 +13,9 @@ from matplotlib.colors import Colormap, Normalize
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from ..arrays import Floats, Ints
-from ..series import TimeSeries
+from grnopt._base.arrays import Floats, Ints
+from grnopt.data.series import TimeSeries
+
 from .style import INK, axes_or_new, literal, name_ticks
 
 _GAP = "#B5B5B5"

@@ -12,9 +12,9 @@ import joblib
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..discovery import check_class
-from ..errors import listed
-from ..plugin import KINDS, Plugin
+from grnopt._base.errors import listed
+from grnopt._base.plugin import KINDS, Plugin
+from grnopt.registry.discovery import check_class
 
 __tracebackhide__ = True  # pytest shows the check that failed, not these helpers
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import Floats
-from ..errors import GrnoptError
-from ..plugin import Discretizer
-from ..registry import get_discretizer
+from grnopt._base.arrays import Floats
+from grnopt._base.errors import GrnoptError
+from grnopt._base.plugin import Discretizer
+from grnopt.registry.lookup import get_discretizer
+
 from .contract import check_basics, checking, require, require_same, shipped
 
 

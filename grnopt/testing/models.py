@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..arrays import Bits, Floats
-from ..counting import Transitions
-from ..fitting import settle
-from ..plugin import Model
-from ..registry import get_model
-from ..rule import Rule
-from ..wiring import Sets, Wiring
+from grnopt._base.arrays import Bits, Floats
+from grnopt._base.plugin import Model
+from grnopt.networks.rule import Rule
+from grnopt.registry.lookup import get_model
+from grnopt.scoring.counting import Transitions
+from grnopt.scoring.fitting import settle
+from grnopt.topology.wiring import Sets, Wiring
+
 from .contract import check_basics, checking, require, require_same, shipped
 
 _GENES = ("G1", "G2", "G3", "G4", "G5")

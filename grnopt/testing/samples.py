@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..network import Network
-from ..prior import Belief, Prior
-from ..rule import Rule
-from ..series import TimeSeries
+from grnopt.data.prior import Belief, Prior
+from grnopt.data.series import TimeSeries
+from grnopt.networks.network import Network
+from grnopt.networks.rule import Rule
 
 #: Threshold rules, so that any model is likely to hold them.
 NETWORK = Network(

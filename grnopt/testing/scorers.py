@@ -10,19 +10,20 @@ from itertools import product
 
 import numpy as np
 
-from ..arrays import Floats
-from ..errors import GrnoptWarning, PairingError
-from ..inference import infer
-from ..objective import GeneObjective, Objective
-from ..plugin import Model, Scorer, Searcher
-from ..prior import Prior
-from ..problem import Problem
-from ..registry import get_discretizer, get_model, get_scorer
-from ..scoring import score
-from ..series import TimeSeries
-from ..space import Space
-from ..task import Task
-from ..wiring import Batch, Sets, Wiring
+from grnopt._base.arrays import Floats
+from grnopt._base.errors import GrnoptWarning, PairingError
+from grnopt._base.plugin import Model, Scorer, Searcher
+from grnopt.data.prior import Prior
+from grnopt.data.series import TimeSeries
+from grnopt.inference.infer import infer
+from grnopt.inference.score import score
+from grnopt.registry.lookup import get_discretizer, get_model, get_scorer
+from grnopt.scoring.objective import GeneObjective, Objective
+from grnopt.scoring.problem import Problem
+from grnopt.search.task import Task
+from grnopt.topology.space import Space
+from grnopt.topology.wiring import Batch, Sets, Wiring
+
 from .contract import check_basics, checking, require, require_same, shipped
 from .samples import NETWORK, PRIOR, data_sets
 

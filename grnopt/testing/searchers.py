@@ -8,18 +8,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
-from ..errors import PairingError
-from ..ledger import Ledger
-from ..objective import GeneObjective, Objective
-from ..plugin import Searcher
-from ..prior import Prior
-from ..problem import Problem
-from ..registry import get_discretizer, get_model, get_searcher
-from ..series import TimeSeries
-from ..space import Space
-from ..task import Limits
-from ..wiring import Batch, Sets, Wiring
+from grnopt._base.arrays import Floats
+from grnopt._base.errors import PairingError
+from grnopt._base.plugin import Searcher
+from grnopt.data.prior import Prior
+from grnopt.data.series import TimeSeries
+from grnopt.registry.lookup import get_discretizer, get_model, get_searcher
+from grnopt.scoring.objective import GeneObjective, Objective
+from grnopt.scoring.problem import Problem
+from grnopt.search.ledger import Ledger
+from grnopt.search.task import Limits
+from grnopt.topology.space import Space
+from grnopt.topology.wiring import Batch, Sets, Wiring
+
 from .contract import check_basics, checking, require, shipped
 from .samples import NETWORK, PRIOR
 from .watch import WatchedTask

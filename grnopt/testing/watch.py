@@ -10,10 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..errors import GrnoptError
-from ..ledger import Ledger
-from ..task import Moves, Stop, Task
+from grnopt._base.arrays import Floats, Ints
+from grnopt._base.errors import GrnoptError
+from grnopt.search.ledger import Ledger
+from grnopt.search.task import Moves, Stop, Task
+
 from .contract import ContractError
 
 _STOPS_IGNORED = 20

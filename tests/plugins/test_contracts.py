@@ -5,7 +5,7 @@ import pytest
 
 from built_ins import built_in
 from grnopt import testing
-from grnopt.discovery import Installed
+from grnopt.registry.discovery import Installed
 
 
 def test_every_entry_point_loads():

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 import grnopt
-from grnopt.task import Limits
+from grnopt.search.task import Limits
 
 
 class Landscape(grnopt.GeneObjective):

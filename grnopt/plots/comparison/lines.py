@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ...arrays import Floats
-from ...comparison.summary import mean_and_margin
-from ..style import PALETTE, literal, tidy
+from grnopt._base.arrays import Floats
+from grnopt.evaluation.comparison.summary import mean_and_margin
+from grnopt.plots.style import PALETTE, literal, tidy
 
 _DASHES = ("-", "--", ":", "-.")
 _COLOURS = PALETTE[:-1]  # yellow is too pale for a line

@@ -8,15 +8,16 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ...comparison.grid import LABELS, PAIRING, option_columns
-from ...errors import GrnoptError, suggest
-from ...plugin import Scorer
-from ..style import INK, axes_or_new
+from grnopt._base.errors import GrnoptError, suggest
+from grnopt._base.plugin import Scorer
+from grnopt.evaluation.comparison.grid import LABELS, PAIRING, option_columns
+from grnopt.plots.style import INK, axes_or_new
+
 from .lines import draw_mean, finish, label_text, metric_name, named_groups, shared_labels
 from .progress import finished_runs
 
 if TYPE_CHECKING:
-    from ...comparison.comparison import Comparison
+    from grnopt.evaluation.comparison.comparison import Comparison
 
 _MOST_CURVES = 7
 _MOST_NAMED_ROWS = 16

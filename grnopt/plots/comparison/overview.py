@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 
 from matplotlib.figure import Figure
 
-from ..style import new_figure
+from grnopt.plots.style import new_figure
+
 from .metrics import swept_options
 from .progress import finished_runs, score_units
 
 if TYPE_CHECKING:
-    from ...comparison.comparison import Comparison
+    from grnopt.evaluation.comparison.comparison import Comparison
 
 _MOST_PROGRESS_ROWS = 4
 

@@ -8,14 +8,15 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ...arrays import Floats
-from ...comparison.grid import LABELS, PAIRING
-from ...errors import GrnoptError, check_choice
-from ..style import axes_or_new
+from grnopt._base.arrays import Floats
+from grnopt._base.errors import GrnoptError, check_choice
+from grnopt.evaluation.comparison.grid import LABELS, PAIRING
+from grnopt.plots.style import axes_or_new
+
 from .lines import draw_mean, finish, named_groups, shared_labels
 
 if TYPE_CHECKING:
-    from ...comparison.comparison import Comparison
+    from grnopt.evaluation.comparison.comparison import Comparison
 
 _POINTS = 300
 _LOG_FROM = {"evaluations": 300, "seconds": 15}  # the last value over the first

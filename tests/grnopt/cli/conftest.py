@@ -4,8 +4,8 @@ from types import SimpleNamespace
 import pytest
 
 import grnopt
-from grnopt import registry
 from grnopt.cli import main
+from grnopt.registry import lookup as registry
 
 
 @pytest.fixture

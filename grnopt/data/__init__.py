@@ -1,0 +1,1 @@
+"""What goes in: the experiment and the prior."""

@@ -1,0 +1,48 @@
+"""Discrete states on the time grid: what Boolean scorers read."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from grnopt._base.arrays import Ints, Values
+
+MISSING = -1
+
+
+@dataclass(frozen=True, eq=False)
+class States:
+    """All series stacked, a row per time step, gaps included.
+
+    Attributes:
+        values: (rows, genes) levels from 0; -1 where not observed.
+        bounds: series s is rows ``bounds[s]:bounds[s + 1]``.
+        clamps: (series, genes) the level at which a gene is held; -1 where it is free.
+        levels: how many levels a gene has.
+    """
+
+    values: Values
+    bounds: Ints
+    clamps: Values
+    levels: int = 2
+
+    @cached_property
+    def series(self) -> Ints:
+        """The series that each row belongs to."""
+        return np.repeat(np.arange(len(self.clamps)), np.diff(self.bounds))
+
+    @cached_property
+    def steps(self) -> Ints:
+        """The rows that have a next row in the same series."""
+        return np.flatnonzero(self.series[:-1] == self.series[1:])
+
+    @cached_property
+    def adjacent(self) -> Ints:
+        """The rows that start a transition: something is measured there and one step later."""
+        measured = ((self.values != MISSING) & (self.clamps[self.series] == MISSING)).any(axis=1)
+        return self.steps.compress(measured[self.steps] & measured[self.steps + 1])
+
+    @cached_property
+    def complete(self) -> bool:
+        """Whether every gene is observed at every step."""
+        return bool((self.values != MISSING).all())

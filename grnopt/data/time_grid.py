@@ -1,0 +1,52 @@
+"""Placing times on a grid of equal steps."""
+
+import numpy as np
+
+from grnopt._base.arrays import Floats, Ints
+from grnopt._base.errors import PairingError
+
+MAX_GRID_STEPS = 10_000_000
+MAX_GRID_VALUES = 500_000_000
+
+# How far a spacing may be from a whole number of steps: enough for 0.333, 0.667, 1.
+TOLERANCE = 0.01
+
+
+def spacings(times: Floats, bounds: Ints) -> Floats:
+    """The time since the previous row of the same series; 0 in a series' first row."""
+    since = np.diff(times, prepend=times[0])
+    since[bounds[:-1]] = 0
+    return since
+
+
+def smallest_spacing(times: Floats, bounds: Ints) -> float:
+    """The least spacing, less the error of the subtraction; 1 if no series has two rows."""
+    since = spacings(times, bounds)
+    return float(f"{since[since > 0].min():.10g}") if since.any() else 1.0
+
+
+def is_even(times: Floats, bounds: Ints, step: float) -> bool:
+    """Whether every spacing is a whole number of steps."""
+    steps = spacings(times, bounds) / step
+    whole = steps.round()
+    return bool(((np.abs(steps - whole) <= TOLERANCE) & ((whole > 0) == (steps > 0))).all())
+
+
+def positions(times: Floats, bounds: Ints, step: float) -> Floats:
+    """The whole number of steps from the first row of each row's series."""
+    first = np.repeat(bounds[:-1], np.diff(bounds))
+    if is_even(times, bounds, step):  # rounding each spacing lets no error build up
+        elapsed = np.cumsum((spacings(times, bounds) / step).round())
+        return np.asarray(elapsed - elapsed[first])
+    return np.asarray(np.floor((times - times[first]) / step + 0.5))
+
+
+def check_size(steps: float, step: float, n_genes: int = 1) -> None:
+    """Refuse a grid that is too long, or too large for this many genes."""
+    most = min(MAX_GRID_STEPS, MAX_GRID_VALUES // n_genes)
+    if not steps <= most:
+        genes = f" for {n_genes:,} genes" if most < MAX_GRID_STEPS else ""
+        raise PairingError(
+            f"A step of {step:g} makes {steps:.3g} time steps; the limit is {most:,}{genes}. "
+            "Check the times, or give a larger step=."
+        )

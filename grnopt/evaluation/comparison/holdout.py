@@ -1,0 +1,84 @@
+"""Judging a network without a truth: how well it predicts data that it has not seen."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from grnopt._base.arrays import Bools
+from grnopt._base.errors import GrnoptError
+from grnopt.data.series import TimeSeries
+from grnopt.data.states import MISSING, States
+from grnopt.networks.network import Network
+from grnopt.scoring.problem import Problem
+
+
+def split(data: TimeSeries, share: float, seed: int) -> tuple[TimeSeries, TimeSeries]:
+    """Data to fit and data to predict, with no transition in common.
+
+    Whole series are held out, drawn by the seed, if the share comes to at least one. Otherwise
+    the last transitions of each series are.
+    """
+    counts = np.bincount(data.series[data.measured], minlength=len(data.names))
+    usable = np.flatnonzero(counts > 1)
+    if 0 < (n_held := round(share * len(usable))) < len(usable):
+        held = np.isin(data.series, np.random.default_rng(seed).permutation(usable)[:n_held])
+        return _rows(data, ~held), _rows(data, held)
+    if counts.max() < 3:
+        raise GrnoptError("no series has two transitions, one to fit and one to predict.")
+    transitions = counts - 1
+    kept = np.maximum(transitions - np.maximum(np.round(share * transitions), 1), 1)
+    # A series' last fitted state is where its prediction starts.
+    place = data.measured.cumsum() - 1 - (counts.cumsum() - counts)[data.series]
+    last = kept[data.series]
+    fitted, predicted = (place < last) | ((place == last) & data.measured), place >= last
+    return _rows(data, fitted), _rows(data, predicted & data.measured)
+
+
+def _rows(data: TimeSeries, keep: Bools) -> TimeSeries:
+    series, lengths = np.unique(data.series[keep], return_counts=True)
+    names = tuple(data.names[s] for s in series)
+    return replace(
+        data,
+        values=data.values[keep],
+        times=data.times[keep],
+        bounds=np.append(0, lengths.cumsum()),
+        names=names,
+        clamps={name: held for name, held in data.clamps.items() if name in names},
+    )
+
+
+def prediction_errors(
+    network: Network, fitted: TimeSeries, held: TimeSeries
+) -> tuple[float, float]:
+    """The share of held-out values that the network gets wrong, and that "nothing changes" does.
+
+    Values are cut in two at the thresholds of the fitted data, the same for every pairing.
+    """
+    assert network.origin is not None
+    model, discretizer, _ = network.origin
+    problem = Problem(held, model, discretizer)
+    # Off the grid, each measurement is taken as one step.
+    rows = (
+        problem.data.grid()
+        if fitted.on_grid and held.on_grid
+        else (problem.data.values, held.bounds)
+    )
+    states = problem.discretise(*rows, Problem(fitted, model, discretizer).thresholds())
+    in_order = Network({gene: network.rules[gene] for gene in problem.genes})
+    return _error(states, in_order), _error(states, None)
+
+
+def _error(states: States, network: Network | None) -> float:
+    """Each value is predicted from the state before it, in which predictions fill the gaps."""
+    wrong = seen = 0
+    for start, stop, clamps in zip(states.bounds, states.bounds[1:], states.clamps, strict=False):
+        state, known = states.values[start].clip(0), states.values[start] != MISSING
+        for row in states.values[start + 1 : stop]:
+            guess = state if network is None else network.step(state)
+            counted = known & (row != MISSING) & (clamps == MISSING)
+            wrong, seen = wrong + (guess != row)[counted].sum(), seen + counted.sum()
+            state, known = np.where(row == MISSING, guess, row), known | (row != MISSING)
+    return float(wrong / seen) if seen else math.nan

@@ -1,0 +1,116 @@
+"""What `infer` returns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from grnopt._base.files import FilePath, write_file
+from grnopt.networks.network import Network
+
+from .display import result_html, result_text
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from grnopt.data.series import TimeSeries
+
+COLUMNS = ["regulator", "target", "sign", "gain", "probability"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """An inferred network, how it was found, and how far to trust it.
+
+    Attributes:
+        score: in the scorer's own units.
+        gene_scores: each target's share of the score; None if the scorer does not split.
+        candidates: the ranking, with a column `present` that marks the network's edges.
+        history: evaluation, best_score and seconds at each improvement.
+        settings: the plugins' names and options and the other arguments of the run; under
+            "picked", which of them were chosen for the user.
+        stopped_by: "searcher" (its own stop), "exhausted", "budget", "patience", "stall",
+            "time_limit" or "interrupt".
+        approximate: whether hidden states were integrated out only approximately.
+        thresholds: a row of cuts for each gene, if the data were discretised.
+        notes: what the searcher warned of.
+    """
+
+    network: Network
+    score: float
+    gene_scores: pd.Series[float] | None
+    candidates: pd.DataFrame
+    n_evaluations: int
+    history: pd.DataFrame
+    settings: Mapping[str, Any]
+    stopped_by: str
+    approximate: bool
+    thresholds: pd.DataFrame | None
+    notes: tuple[str, ...]
+    seconds: float
+
+    @property
+    def edges(self) -> pd.DataFrame:
+        """The network's edges: regulator, target, sign, gain, probability; the surest first."""
+        return self.candidates.loc[self.candidates["present"], COLUMNS].reset_index(drop=True)
+
+    def ranking(self) -> pd.DataFrame:
+        """The same columns for candidate edges too, by probability, else by gain."""
+        return self.candidates[COLUMNS].copy()
+
+    @property
+    def noise(self) -> float:
+        """The flip rate, as given or as estimated."""
+        return self.network.noise
+
+    @property
+    def cut_short(self) -> bool:
+        """Whether Ctrl-C or the time limit ended the search."""
+        return self.stopped_by in ("interrupt", "time_limit")
+
+    def save(self, path: FilePath) -> None:
+        """Write the whole result as JSON, for `load_result`."""
+        from grnopt.io.results import save_result
+
+        save_result(self, path)
+
+    def write_ranking(self, path: FilePath, form: str = "csv") -> None:
+        """Write the ranking, best first.
+
+        Args:
+            form: "csv" has the ranking's columns and `present`, 1 for the network's edges; in a
+                .tsv file tabs separate them. "dream" (no header) and "beeline" have regulator,
+                target and a weight from 0 to 1: the probability, or without one the rank.
+        """
+        from grnopt.io.edges.rankings import render
+
+        separator = "\t" if Path(path).suffix.lower() == ".tsv" else ","
+        write_file(path, render(self.candidates, form, separator))
+
+    def plot(self, ax: Axes | None = None, *, genes: Iterable[str] | None = None) -> Axes:
+        """Draw the signed edges, among all genes or these. The surer an edge, the bolder."""
+        from grnopt.plots.network import plot_network
+
+        return plot_network(self.network.genes, self.edges, genes, ax)
+
+    def plot_fit(self, data: TimeSeries, ax: Axes | None = None) -> Axes:
+        """Draw each observed value against what the rules predict from the time points before."""
+        from grnopt.plots.fit import plot_fit
+
+        return plot_fit(self, data, ax)
+
+    def plot_history(self, ax: Axes | None = None) -> Axes:
+        """Draw the best score against the evaluations spent."""
+        from grnopt.plots.history import plot_history
+
+        return plot_history(self, ax)
+
+    def __repr__(self) -> str:
+        return result_text(self)
+
+    def _repr_html_(self) -> str:
+        return result_html(self)

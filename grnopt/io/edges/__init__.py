@@ -1,0 +1,1 @@
+"""Priors, gold standards and rankings."""

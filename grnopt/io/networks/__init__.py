@@ -1,0 +1,68 @@
+"""Network files. Each format is a module with `parse(text)`, `render(network)` or both."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from grnopt._base.errors import GrnoptError, check_noise
+from grnopt._base.files import FilePath, table_text, write_file
+from grnopt.io.tables.text import read_text
+from grnopt.networks.network import Network
+from grnopt.networks.rule import Rule
+
+from . import bnet, cnet, graphml, sbml, sif
+
+T = TypeVar("T")
+
+_PARSERS: dict[str, Callable[[str], dict[str, Rule]]] = {
+    ".bnet": bnet.parse,
+    ".bn": bnet.parse,
+    ".txt": bnet.parse,
+    ".sbml": sbml.parse,
+    ".xml": sbml.parse,
+    ".graphml": graphml.parse,
+    ".cnet": cnet.parse,
+}
+_RENDERERS: dict[str, Callable[[Network], str]] = {
+    ".bnet": bnet.render,
+    ".bn": bnet.render,
+    ".txt": bnet.render,
+    ".sbml": sbml.render,
+    ".xml": sbml.render,
+    ".graphml": graphml.render,
+    ".sif": sif.render,
+    ".csv": lambda network: table_text(network.edges.astype({"sign": "Int8"})),
+    ".tsv": lambda network: table_text(network.edges.astype({"sign": "Int8"}), "\t"),
+}
+
+
+def read_network(path: FilePath, noise: float = 0.0) -> Network:
+    """The Boolean network in a file, with this flip rate.
+
+    The suffix picks the format: BoolNet (.bnet, .bn, .txt), SBML-qual (.sbml, .xml), BNS truth
+    tables (.cnet), or the GraphML that `Network.write` makes. A gene that regulates but has no
+    rule is an input: it keeps its value.
+    """
+    check_noise(noise)
+    if Path(path).suffix.lower() in _RENDERERS.keys() - _PARSERS.keys():
+        raise GrnoptError(
+            f"{path}: a {Path(path).suffix} file holds edges but no rules. Open it with read_edges "
+            "or read_prior, or name it .bnet if it does hold rules."
+        )
+    parse, text = _by_suffix(path, _PARSERS), read_text(path)
+    try:
+        return Network(parse(text), noise)
+    except GrnoptError as error:
+        raise GrnoptError(f"{path}: {error}") from None
+
+
+def write_network(network: Network, path: FilePath) -> None:
+    write_file(path, _by_suffix(path, _RENDERERS)(network))
+
+
+def _by_suffix(path: FilePath, formats: dict[str, T]) -> T:
+    if (suffix := Path(path).suffix.lower()) not in formats:
+        raise GrnoptError(f"{path}: the suffix picks the format. Use one of {', '.join(formats)}.")
+    return formats[suffix]

@@ -1,0 +1,62 @@
+"""networkx graphs, and GraphML through networkx. Both carry the rules along."""
+
+from __future__ import annotations
+
+import io
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote, unquote
+
+from grnopt._base.errors import GrnoptError
+from grnopt.networks.network import Network
+from grnopt.networks.rule import Rule, bits_of, text_of
+
+from .markup import checked
+from .names import stand_ins
+from .rules import renamed
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+def to_networkx(network: Network) -> nx.DiGraph[str]:
+    import networkx as nx
+
+    graph: nx.DiGraph[str] = nx.DiGraph(noise=network.noise)
+    for gene, rule in network.rules.items():
+        graph.add_node(gene, rule=rule.expression, table=text_of(rule.table))
+    for gene, rule in network.rules.items():
+        for bit, regulator in enumerate(rule.regulators):
+            graph.add_edge(regulator, gene, sign=rule.directions[bit], acts=rule.acts[bit], bit=bit)
+    return graph
+
+
+def render(network: Network) -> str:
+    import networkx as nx
+
+    ids = stand_ins(network.genes, keep=str.isprintable)
+    graph = to_networkx(Network(renamed(network.rules, ids), network.noise))
+    for gene, id_ in ids.items():
+        if gene != id_:
+            graph.nodes[id_]["encoded_name"] = quote(gene)
+    buffer = io.BytesIO()
+    nx.write_graphml_xml(graph, buffer, named_key_ids=True)
+    return buffer.getvalue().decode()
+
+
+def parse(text: str) -> dict[str, Rule]:
+    import networkx as nx
+
+    body, rules = checked(text), {}
+    try:
+        graph: Any = nx.parse_graphml(body)
+        for gene, table in graph.nodes(data="table"):
+            edges = sorted(
+                (data["bit"], r, data["sign"]) for r, _, data in graph.in_edges(gene, True)
+            )
+            rules[gene] = Rule([e[1] for e in edges], bits_of(table), [e[2] for e in edges])
+    except (nx.NetworkXError, LookupError, AttributeError, TypeError, ValueError) as error:
+        raise GrnoptError(
+            "Only GraphML from Network.write holds rules. Export the model as SBML-qual or .bnet."
+        ) from error
+    encoded = nx.get_node_attributes(graph, "encoded_name")
+    return renamed(rules, {id_: unquote(name) for id_, name in encoded.items()})

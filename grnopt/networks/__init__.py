@@ -1,0 +1,1 @@
+"""Boolean networks: rules, simulation and attractors."""

@@ -1,0 +1,165 @@
+"""A Boolean network with perturbation: what every model produces."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from grnopt._base.arrays import Bits
+from grnopt._base.errors import GrnoptError, check_noise, listed
+
+from .dynamics import Dynamics
+from .rule import Rule
+from .simulation import AnyClamps, simulate
+
+if TYPE_CHECKING:
+    import networkx as nx
+    from matplotlib.axes import Axes
+
+    from grnopt._base.files import FilePath
+    from grnopt._base.plugin import Discretizer, Model
+    from grnopt.data.prior import Prior
+    from grnopt.data.series import TimeSeries
+
+    from .attractors import Attractor
+
+
+class Origin(NamedTuple):
+    """What a network was inferred under. `score` uses the same unless told otherwise."""
+
+    model: Model
+    discretizer: Discretizer
+    prior: Prior
+
+
+@dataclass(frozen=True, repr=False)
+class Network:
+    """Genes, each with its rule. At each step every gene follows its rule, then flips with
+    probability `noise`."""
+
+    rules: Mapping[str, Rule]
+    noise: float = 0.0
+    origin: Origin | None = field(default=None, compare=False, kw_only=True)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "noise", check_noise(self.noise))
+        object.__setattr__(self, "rules", dict(self.rules))
+        if not self.rules:
+            raise GrnoptError("There are no rules. A network needs at least one gene.")
+        for gene, rule in self.rules.items():
+            if not (gene and isinstance(gene, str) and isinstance(rule, Rule)):
+                raise GrnoptError(
+                    f"rules maps each gene's name to a Rule, not {gene!r} to {rule!r}."
+                )
+        used = {name for rule in self.rules.values() for name in rule.regulators}
+        if missing := sorted(used - self.rules.keys()):
+            raise GrnoptError(f"These regulators have no rule of their own: {listed(missing)}.")
+
+    @cached_property
+    def genes(self) -> tuple[str, ...]:
+        """The names, in the order of the values in a state."""
+        return tuple(self.rules)
+
+    @property
+    def edges(self) -> pd.DataFrame:
+        """Columns regulator, target and sign: +1, -1, or NaN where the rule is not monotone."""
+        index = {gene: i for i, gene in enumerate(self.genes)}
+        rows = [
+            (regulator, target, sign or np.nan)
+            for target, rule in self.rules.items()
+            for regulator, sign in sorted(
+                zip(rule.regulators, rule.directions, strict=True), key=lambda edge: index[edge[0]]
+            )
+        ]
+        return pd.DataFrame(rows, columns=["regulator", "target", "sign"]).astype({"sign": float})
+
+    @cached_property
+    def dynamics(self) -> Dynamics:
+        """The rules as flat arrays."""
+        return Dynamics.of(self.rules)
+
+    def with_noise(self, noise: float) -> Network:
+        """The same rules with another flip rate."""
+        return replace(self, noise=noise)
+
+    def step(self, states: ArrayLike) -> Bits:
+        """The noise-free next state of each row of 0s and 1s, in the order of `genes`."""
+        if isinstance(states, pd.DataFrame) and set(states.columns) == set(self.genes):
+            states = states[list(self.genes)]
+        given = np.asarray(states)
+        if given.shape[-1:] != (len(self.genes),) or not ((given == 0) | (given == 1)).all():
+            raise GrnoptError(f"A state is {len(self.genes)} values, each 0 or 1.")
+        rows = np.array(given, np.uint8, order="C").reshape(-1, len(self.genes))
+        return self.dynamics.step(rows).reshape(given.shape)
+
+    def simulate(
+        self,
+        length: int,
+        n_series: int = 1,
+        missing: float = 0.0,
+        seed: int = 0,
+        *,
+        measurement_noise: float = 0.0,
+        clamps: AnyClamps | None = None,
+    ) -> TimeSeries:
+        """Series of `length` states, numbered from 1, each from a uniformly random start.
+
+        Args:
+            missing: hides ``round(missing * length)`` time points of each series, never the first.
+            measurement_noise: the probability that a value is recorded wrongly.
+            clamps: {gene: 0 or 1} for all series, or {series: {gene: 0 or 1}}. A clamped gene
+                ignores its rule and the noise, and still regulates.
+        """
+        held = {} if clamps is None else clamps
+        return simulate(self, length, n_series, missing, seed, measurement_noise, held)
+
+    def attractors(
+        self, *, clamps: AnyClamps | None = None, n_samples: int | None = None, seed: int = 0
+    ) -> list[Attractor]:
+        """The synchronous attractors, the largest basin first.
+
+        Up to 24 free genes every state is a start, so the list and the basins are exact. Above
+        that, or if `n_samples` is given, that many random states are (10,000 by default), and each
+        attractor has ``exact=False``. `clamps` are as in `simulate`.
+        """
+        from .attractors import attractors
+
+        return attractors(self, {} if clamps is None else clamps, n_samples, seed)
+
+    def write(self, path: FilePath) -> None:
+        """Write the format that the suffix names: .bnet, .sbml or .graphml, which `read_network`
+        reads back, or the edges alone as .sif, .csv or .tsv."""
+        from grnopt.io.networks import write_network
+
+        write_network(self, path)
+
+    def to_networkx(self) -> nx.DiGraph[str]:
+        """A graph whose nodes have `rule` and `table`, and whose edges have `sign` (0 for none),
+        `acts`, and `bit`: the regulator's place in the index of its target's table."""
+        from grnopt.io.networks.graphml import to_networkx
+
+        return to_networkx(self)
+
+    def plot(self, ax: Axes | None = None, *, genes: Iterable[str] | None = None) -> Axes:
+        """Draw the signed edges, among all genes or these."""
+        from grnopt.plots.network import plot_network
+
+        return plot_network(self.genes, self.edges, genes, ax)
+
+    def __str__(self) -> str:
+        return "\n".join(f"{gene} = {rule}" for gene, rule in self.rules.items())
+
+    def __repr__(self) -> str:
+        n_edges = sum(len(rule.regulators) for rule in self.rules.values())
+        return f"<Network: {len(self.rules)} genes, {n_edges} edges, noise {self.noise:.3g}>"
+
+    def _repr_html_(self) -> str:
+        from grnopt.inference.display import network_html
+
+        return network_html(self)

@@ -1,1 +1,0 @@
-"""Expression tables, priors and gold standards, as people really save them."""

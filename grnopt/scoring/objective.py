@@ -1,0 +1,87 @@
+"""What a scorer makes from a problem: the function that the search optimises."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from grnopt._base.arrays import Floats
+from grnopt.networks.rule import Rule
+from grnopt.topology.wiring import Batch, Sets, Wiring
+
+if TYPE_CHECKING:
+    from grnopt.networks.network import Network
+    from grnopt.topology.space import Space
+
+    from .problem import Problem
+
+
+class Objective(ABC):
+    """Scores whole networks, in the scorer's own units.
+
+    It may be called from several threads at once, and is pickled to reach other processes.
+    """
+
+    #: Whether the scores only approximate what the scorer defines.
+    approximate: bool = False
+    #: The flip rate that the scores assume, if they assume one.
+    noise: float | None = None
+    #: A far cheaper stand-in in the same units, which searchers may use without being charged.
+    hint: GeneObjective | None = None
+    #: A rough guess, not a timing, of the seconds that one whole network takes to score.
+    cost: float = 1e-4
+    #: What else the objective estimated from the data, for the result's settings.
+    estimates: Mapping[str, object] = MappingProxyType({})
+    #: What the user should be warned of, and find in the result.
+    notes: tuple[str, ...] = ()
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+
+    @abstractmethod
+    def score(self, batch: Batch) -> Floats:
+        """A score for each network of the batch."""
+
+    def score_one(self, wirings: Sequence[Wiring]) -> float:
+        """The score of the network with these wirings, one for each gene."""
+        return float(self.score(Batch.of(wirings))[0])
+
+    def refit(self, wirings: Sequence[Wiring]) -> Objective | None:
+        """Optional: the objective with its own parameters estimated from the best network so far.
+
+        None means that they have settled. Otherwise the search runs again, budget allowing.
+        """
+        return None
+
+    def reserve(self, space: Space) -> Sequence[int] | None:
+        """Optional: the choices of a good candidate met while preparing. Searchers never see it;
+        it is scored only if Ctrl-C or the time limit cuts the search of this space short."""
+        return None
+
+    def rules(self, wirings: Sequence[Wiring]) -> list[Rule]:
+        """The rules of the final network. By default the model fits them to the transitions."""
+        return [self.problem.fit(wiring) for wiring in wirings]
+
+    def final_score(self, network: Network) -> float | None:
+        """Optional: the score to report for the final network, if not the search's own."""
+        return None
+
+
+class GeneObjective(Objective):
+    """An objective that is a sum over target genes. Each gene then gets its own small search."""
+
+    @abstractmethod
+    def score_gene(self, target: int, sets: Sets) -> Floats:
+        """A score for each of these wirings of one gene."""
+
+    def score(self, batch: Batch) -> Floats:
+        total = np.zeros(len(batch.index))
+        for target, column in enumerate(batch.index.T):
+            used, inverse = np.unique(column, return_inverse=True)
+            scores = self.score_gene(target, Sets.of([batch.wirings[i] for i in used]))
+            total += np.asarray(scores)[inverse]
+        return total

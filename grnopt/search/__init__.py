@@ -1,0 +1,1 @@
+"""Which topologies are tried: searchers, the task that holds them to limits, and rounds."""

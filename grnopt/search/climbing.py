@@ -1,0 +1,75 @@
+"""Deterministic local search, for searchers to start from and for scorers to calibrate with."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from grnopt._base.arrays import Floats, Ints
+
+if TYPE_CHECKING:
+    from .task import Task
+
+_MOST_PAIRS = 20_000
+_MOST_MOVES = 1_000  # for each size
+_WIDEST = 12
+
+Leaders = dict[tuple[int, ...], float]
+
+
+def climb(task: Task) -> Leaders:
+    """Search one gene's wirings from the empty one, by a beam search and then `polish`.
+
+    Every pair is tried (in a large space, every pair that holds one of the best single choices),
+    which finds XOR-like rules: their regulators say nothing one at a time. From there the best
+    few candidates of each size are extended, until two sizes bring no new best.
+
+    Returns the choices and the score of the best few candidates of each size.
+    """
+    space = task.space
+    width = min(max(_MOST_MOVES // max(space.n_choices, 1), 3), _WIDEST)
+    beam = space.rows([()])
+    leaders: Leaders = {(): task.evaluate_choices(beam)[0]}
+    every_pair, fruitless = space.n_choices**2 <= 2 * _MOST_PAIRS, 0
+    for size in range(1, space.depth + 1):
+        before = task.best_score
+        moves = task.additions(beam, later=every_pair and size == 2)
+        if not len(moves.scores):
+            break
+        keep = max(width, _MOST_PAIRS // space.n_choices) if size == 1 and not every_pair else width
+        best = _best(moves.choices, moves.scores, keep)
+        leaders.update(list(best.items())[:width])
+        fruitless = 0 if task.best_score > before or size == 1 else fruitless + 1
+        if fruitless == 2:
+            break
+        beam = moves.choices if every_pair and size == 1 else space.rows(best)
+    return leaders | polish(task)
+
+
+def _best(rows: Ints, scores: Floats, n: int) -> Leaders:
+    """The n best distinct rows, best first."""
+    top = np.argpartition(-scores, min(3 * n, len(scores) - 1))[: 3 * n]
+    top = top[np.lexsort((top, -scores[top]))]
+    sets = (tuple(row[row.count(-1) :]) for row in np.sort(rows[top], axis=1).tolist())
+    return dict(list(dict(zip(sets, scores[top].tolist(), strict=True)).items())[:n])
+
+
+def polish(task: Task) -> Leaders:
+    """Improve the task's best by adding, removing or swapping a choice, until none helps.
+
+    Returns the best, and the best few of its neighbours in the last gene.
+    """
+    space = task.space
+    leaders: Leaders = {}
+    settled = False
+    while not settled:
+        settled = True
+        for block in space.blocks:
+            best = task.best_choices
+            smaller = [tuple(c for c in best if c != gone) for gone in best if gone in block]
+            moves = task.additions(space.rows([best, *smaller]), block, itself=True)
+            settled &= task.best_choices == best
+            if settled and block.stop == space.n_choices:
+                leaders = _best(moves.choices, moves.scores, _WIDEST)
+    return leaders | {task.best_choices: task.best_score}

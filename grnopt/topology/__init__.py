@@ -1,0 +1,1 @@
+"""Who regulates whom: the space that searchers explore and scorers are given."""
