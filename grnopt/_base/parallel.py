@@ -4,24 +4,16 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import joblib
-import numpy as np
 
-from grnopt.topology.wiring import Batch
-
-from .arrays import Floats
 from .clock import Clock
-
-if TYPE_CHECKING:
-    from grnopt.scoring.objective import Objective
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-_WORTH_THREADS = 0.05  # seconds of work
-_WORTH_SENDING = 0.15  # to processes that are running
+_WORTH_SENDING = 0.15  # seconds of work, to processes that are running
 _WORTH_STARTING = 4.0  # processes take a second or two to start, and then stay for later calls
 
 _seconds_offered = 0.0
@@ -29,15 +21,6 @@ _seconds_offered = 0.0
 
 def count_workers(n_jobs: int) -> int:
     return 1 if n_jobs == 1 else int(joblib.effective_n_jobs(n_jobs))
-
-
-def score_in_parallel(objective: Objective, batch: Batch, n_jobs: int) -> Floats:
-    n = len(batch.index)
-    if min(n, n_jobs) == 1 or n * objective.cost < _WORTH_THREADS:
-        return objective.score(batch)
-    shares = np.array_split(batch.index, min(n, n_jobs))
-    calls = (joblib.delayed(objective.score)(Batch(batch.wirings, index)) for index in shares)
-    return np.concatenate(joblib.Parallel(n_jobs, prefer="threads")(calls))
 
 
 def _apply(work: Callable[[T], R], items: Sequence[T]) -> list[R]:

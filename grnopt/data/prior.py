@@ -12,11 +12,10 @@ import numpy as np
 import pandas as pd
 
 from grnopt._base.arrays import Bools, Floats, Ints, Values
-from grnopt._base.errors import GrnoptError, check_choice, check_count, listed, suggest
-from grnopt._base.report import warn
-from grnopt.io.edges.columns import statements
-from grnopt.networks.rule import MAX_REGULATORS
+from grnopt._base.checks import check_choice, check_count
+from grnopt._base.errors import GrnoptError, listed, suggest, warn
 
+MAX_REGULATORS = 20
 DEFAULT_CAP = 6
 _WEIGHTED_CAP = 10
 
@@ -108,6 +107,8 @@ class Prior:
             genes: keep only what concerns these genes, and warn of the other names.
             zero: what a 0 means where the table leaves that open: "absent" or "represses".
         """
+        from grnopt.io.edges.columns import statements
+
         limits = cls(regulators, max_regulators, self_loops, others=others)
         return with_beliefs(limits, beliefs_in(statements(edges, zero)), genes)
 

@@ -9,25 +9,15 @@ import warnings
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from grnopt._base.arrays import Bools, Floats, Ints, Values
-from grnopt._base.errors import (
-    GrnoptError,
-    PairingError,
-    check_count,
-    check_positive,
-    listed,
-    suggest,
-)
-from grnopt._base.files import FilePath, table_text, write_file
-from grnopt.io.series.frames import frame_samples
-from grnopt.io.series.samples import Arranged, arrange
-from grnopt.io.series.settings_line import settings_line
+from grnopt._base.checks import check_count
+from grnopt._base.errors import GrnoptError, PairingError, listed, suggest
+from grnopt._base.files import FilePath
 
 from . import time_grid
 from .conditions import Clamps, check_clamps, check_stimulus
@@ -86,7 +76,10 @@ class TimeSeries:
         The series column may be absent. Empty rows count as time points when the step is worked
         out. `step`, `stimulus` and `clamps` are as for `read_series`.
         """
-        return cls._of(arrange([frame_samples(frame, time, series)]), step, stimulus, clamps)
+        from grnopt.io.series.frames import frame_samples
+        from grnopt.io.series.samples import to_series
+
+        return to_series([frame_samples(frame, time, series)], step, stimulus, clamps)
 
     @classmethod
     def from_anndata(
@@ -112,39 +105,11 @@ class TimeSeries:
             layer: take this layer instead of ``adata.X``.
             genes: take only these.
         """
+        from grnopt.io.series.samples import to_series
         from grnopt.io.series.single_cells import cell_samples
 
         samples = cell_samples(adata, time, series, bins, layer, genes)
-        return cls._of(arrange([samples]), step, stimulus, clamps)
-
-    @classmethod
-    def _of(
-        cls,
-        rows: Arranged,
-        step: float | None = None,
-        stimulus: tuple[float, float] | None = None,
-        clamps: Clamps | None = None,
-        rounds: bool = True,
-    ) -> TimeSeries:
-        rounds = rounds and step is not None
-        if step is None:
-            step = time_grid.smallest_spacing(rows.times, rows.bounds)
-        data = cls(*rows, check_positive(step, "step"), rounds, stimulus, clamps or {})
-        if data.on_grid:
-            time_grid.check_size(data.lengths.sum(), data.step)
-            data._check_rounding()
-        return data
-
-    def _check_rounding(self) -> None:
-        rows = np.flatnonzero(self.measured)
-        same = (np.diff(self.positions[rows]) == 0) & (np.diff(self.series[rows]) == 0)
-        if same.any():
-            first, second = rows[same.argmax() :][:2]
-            raise GrnoptError(
-                f"step={self.step:g} rounds the times {self.times[first]:g} and "
-                f"{self.times[second]:g} of series {self.names[self.series[first]]} to the same "
-                "point. Give a smaller step=, or drop one of the two samples."
-            )
+        return to_series([samples], step, stimulus, clamps)
 
     @cached_property
     def series(self) -> Ints:
@@ -240,23 +205,9 @@ class TimeSeries:
 
         A step that the times do not imply, a stimulus and clamps go in a first line of comment.
         """
-        suffix = PurePath(path).suffix.lower()
-        if suffix not in (".csv", ".tsv", ".txt", ""):
-            raise GrnoptError(f"Cannot write series as {suffix}. End the name in .csv or .tsv.")
-        times, bounds = self.times, self.bounds
-        implied = self.step == time_grid.smallest_spacing(times, bounds)
-        implied &= self.on_grid == time_grid.is_even(times, bounds, self.step)
-        settings = {
-            "step": None if implied else self.step,
-            "rounds": None if implied else self.on_grid,
-            "stimulus": self.stimulus,
-            "clamps": {str(name): held for name, held in self.clamps.items()} or None,
-        }
-        frame = self.to_frame()
-        if np.isin(self.values[~np.isnan(self.values)], (0, 1, 2)).all():  # 1, not 1.0
-            frame = pd.concat([frame.iloc[:, :2], frame.iloc[:, 2:].astype("Int8")], axis=1)
-        text = table_text(frame, "\t" if suffix in (".tsv", ".txt") else ",")
-        write_file(path, settings_line(settings) + text)
+        from grnopt.io.series.write import write_series
+
+        write_series(self, path)
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """A heat map of the data, with the gaps marked."""

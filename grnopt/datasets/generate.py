@@ -3,11 +3,13 @@
 import numpy as np
 
 from grnopt._base.arrays import Ints
-from grnopt._base.errors import GrnoptError, check_choice, check_count, check_noise, check_positive
-from grnopt._base.plugin import Model
+from grnopt._base.checks import check_choice, check_count, check_noise, check_positive
+from grnopt._base.errors import GrnoptError
+from grnopt.data.prior import MAX_REGULATORS
 from grnopt.networks.network import Network
-from grnopt.networks.rule import MAX_REGULATORS, Rule, check_in_degrees
+from grnopt.networks.rule import Rule, check_in_degrees
 from grnopt.registry.lookup import get_model
+from grnopt.scoring.model import Model
 
 MAX_GENES = 100_000
 MAX_MEAN_IN_DEGREE = 10

@@ -3,13 +3,14 @@
 import numpy as np
 
 from grnopt._base.clock import Clock
-from grnopt._base.plugin import Model, Scorer
 from grnopt.data.prior import Prior
 from grnopt.data.series import TimeSeries
 from grnopt.registry.lookup import get_discretizer, get_model, get_scorer
 from grnopt.scoring.fitting import errors
+from grnopt.scoring.model import Model
 from grnopt.scoring.objective import GeneObjective
 from grnopt.scoring.problem import Problem
+from grnopt.scoring.scorer import Scorer
 from grnopt.search.climbing import climb
 from grnopt.search.rounds import Plan
 from grnopt.search.task import Task

@@ -1,22 +1,17 @@
-"""Results and networks as they appear on a terminal and in a notebook."""
+"""Results as they appear on a terminal and in a notebook."""
 
 from __future__ import annotations
 
 from html import escape
-from itertools import islice
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from grnopt.networks.rule import Rule
+from grnopt.networks.display import MOST_ROWS, rest, rules_html, without_maths
 
 if TYPE_CHECKING:
-    from grnopt.networks.network import Network
-
     from .result import Result
 
-_MOST_ROWS = 20
-_MOST_REGULATORS_SHOWN = 8  # beyond this an expression can run to pages
 _STOPS = {
     "searcher": "the searcher came to its own stop",
     "exhausted": "every candidate was tried",
@@ -31,7 +26,7 @@ _STOPS = {
 def result_text(result: Result) -> str:
     lines, edges = _summary(result), result.edges
     if len(edges):
-        lines += ["", _shown(edges).to_string(index=False), *_rest(len(edges), "edges")]
+        lines += ["", _shown(edges).to_string(index=False), *rest(len(edges), "edges")]
     return "\n".join(lines)
 
 
@@ -39,13 +34,9 @@ def result_html(result: Result) -> str:
     title, *facts = map(escape, _summary(result))
     parts, edges = [f"<p><b>{title}</b><br>{'<br>'.join(facts)}</p>"], result.edges
     if len(edges):
-        parts += [_shown(edges).to_html(index=False, border=0), *_rest(len(edges), "edges")]
-    parts.append(f"<details><summary>Rules</summary>{_rules_html(result.network)}</details>")
-    return _without_maths("".join(parts))
-
-
-def network_html(network: Network) -> str:
-    return _without_maths(f"<p><b>{escape(repr(network)[1:-1])}</b></p>{_rules_html(network)}")
+        parts += [_shown(edges).to_html(index=False, border=0), *rest(len(edges), "edges")]
+    parts.append(f"<details><summary>Rules</summary>{rules_html(result.network.rules)}</details>")
+    return without_maths("".join(parts))
 
 
 def _summary(result: Result) -> list[str]:
@@ -71,32 +62,9 @@ def _counted(number: int, noun: str) -> str:
 
 def _shown(edges: pd.DataFrame) -> pd.DataFrame:
     """The first edges as text, without the columns that the pairing leaves empty."""
-    head = edges.head(_MOST_ROWS)
+    head = edges.head(MOST_ROWS)
     shown = head[["regulator", "target"]].assign(sign=head["sign"].map({1: "+", -1: "-"}))
     for column, form in ("gain", "{:.4g}"), ("probability", "{:.3f}"):
         if edges[column].notna().any():
             shown[column] = head[column].map(form.format, na_action="ignore")
     return shown.astype(object).where(shown.notna(), "")
-
-
-def _rest(total: int, attribute: str) -> list[str]:
-    return [f"... and {total - _MOST_ROWS:,} more in .{attribute}"] * (total > _MOST_ROWS)
-
-
-def _rules_html(network: Network) -> str:
-    rows = "".join(
-        f'<tr><th>{escape(gene)}</th><td style="text-align: left">{escape(_brief(rule))}</td></tr>'
-        for gene, rule in islice(network.rules.items(), _MOST_ROWS)
-    )
-    return f"<table>{rows}</table>{''.join(_rest(len(network.rules), 'rules'))}"
-
-
-def _brief(rule: Rule) -> str:
-    if len(rule.regulators) > _MOST_REGULATORS_SHOWN:
-        return f"a rule on {', '.join(rule.regulators)}"
-    return str(rule)
-
-
-def _without_maths(html: str) -> str:
-    """These classes stop MathJax 2 and 3 from typesetting names between dollar signs."""
-    return f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'

@@ -11,26 +11,24 @@ from typing import Any
 
 import pandas as pd
 
+from grnopt._base.checks import check_count, check_noise, check_positive
 from grnopt._base.clock import Clock
-from grnopt._base.errors import (
-    GrnoptError,
-    GrnoptWarning,
-    check_count,
-    check_noise,
-    check_positive,
-    listed,
-)
+from grnopt._base.errors import GrnoptError, GrnoptWarning, listed
 from grnopt._base.parallel import count_workers
-from grnopt._base.plugin import Discretizer, Model, Plugin, Scorer, Searcher
+from grnopt._base.plugin import Plugin
 from grnopt._base.progress import compile_notice, wanted
 from grnopt.data.prior import Prior
 from grnopt.data.series import TimeSeries
 from grnopt.networks.network import Network, Origin
 from grnopt.registry.lookup import get_discretizer, get_model, get_scorer, get_searcher
+from grnopt.scoring.discretizer import Discretizer
+from grnopt.scoring.model import Model
 from grnopt.scoring.objective import Objective
 from grnopt.scoring.problem import Problem
+from grnopt.scoring.scorer import Scorer
 from grnopt.search.history import count_evaluations, history
 from grnopt.search.rounds import Found, Plan, search
+from grnopt.search.searcher import Searcher
 from grnopt.search.task import Limits
 
 from . import defaults

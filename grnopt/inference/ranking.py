@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from grnopt._base.arrays import Bools, Floats, Ints
-from grnopt._base.parallel import score_in_parallel, spread
+from grnopt._base.parallel import spread
 from grnopt.networks.rule import Rule
-from grnopt.scoring.objective import GeneObjective
+from grnopt.scoring.objective import GeneObjective, score_in_parallel
 from grnopt.search.rounds import Found, Plan
 from grnopt.topology.wiring import Batch, Sets, Wiring
 

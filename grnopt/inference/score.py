@@ -1,12 +1,15 @@
 """`score`: how well a given network explains the data."""
 
 from grnopt._base.errors import GrnoptError, listed
-from grnopt._base.plugin import Discretizer, Model, Scorer
+from grnopt._base.plugin import Plugin
 from grnopt.data.prior import Prior
 from grnopt.data.series import TimeSeries
 from grnopt.networks.network import Network
 from grnopt.registry.lookup import get_discretizer, get_model, get_scorer
+from grnopt.scoring.discretizer import Discretizer
+from grnopt.scoring.model import Model
 from grnopt.scoring.problem import Problem
+from grnopt.scoring.scorer import Scorer
 
 
 def score(
@@ -37,7 +40,7 @@ _last: tuple[tuple[object, ...], Problem] | None = None
 
 
 def _problem(
-    data: TimeSeries, model: str | Model, discretizer: str | Discretizer, prior: Prior | None
+    data: TimeSeries, model: str | Plugin, discretizer: str | Plugin, prior: Prior | None
 ) -> Problem:
     """Networks are often scored in turn on the same data, and preparing those costs the most."""
     global _last

@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 
 from grnopt._base.arrays import Bits
-from grnopt._base.errors import GrnoptError, GrnoptWarning, check_count
+from grnopt._base.checks import check_count
+from grnopt._base.errors import GrnoptError, GrnoptWarning
 from grnopt.data.time_grid import MAX_GRID_VALUES
 
 from .basins import MAX_CYCLES, Cycles, from_all_states, from_starts

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from html import escape
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -12,8 +13,15 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from grnopt._base.arrays import Bits
-from grnopt._base.errors import GrnoptError, check_noise, listed
+from grnopt._base.checks import check_noise
+from grnopt._base.errors import GrnoptError, listed
+from grnopt._base.files import FilePath
+from grnopt._base.plugin import Plugin
+from grnopt.data.prior import Prior
+from grnopt.data.series import TimeSeries
 
+from .attractors import Attractor, attractors
+from .display import rules_html, without_maths
 from .dynamics import Dynamics
 from .rule import Rule
 from .simulation import AnyClamps, simulate
@@ -22,19 +30,12 @@ if TYPE_CHECKING:
     import networkx as nx
     from matplotlib.axes import Axes
 
-    from grnopt._base.files import FilePath
-    from grnopt._base.plugin import Discretizer, Model
-    from grnopt.data.prior import Prior
-    from grnopt.data.series import TimeSeries
-
-    from .attractors import Attractor
-
 
 class Origin(NamedTuple):
     """What a network was inferred under. `score` uses the same unless told otherwise."""
 
-    model: Model
-    discretizer: Discretizer
+    model: Plugin
+    discretizer: Plugin
     prior: Prior
 
 
@@ -128,8 +129,6 @@ class Network:
         that, or if `n_samples` is given, that many random states are (10,000 by default), and each
         attractor has ``exact=False``. `clamps` are as in `simulate`.
         """
-        from .attractors import attractors
-
         return attractors(self, {} if clamps is None else clamps, n_samples, seed)
 
     def write(self, path: FilePath) -> None:
@@ -160,6 +159,4 @@ class Network:
         return f"<Network: {len(self.rules)} genes, {n_edges} edges, noise {self.noise:.3g}>"
 
     def _repr_html_(self) -> str:
-        from grnopt.inference.display import network_html
-
-        return network_html(self)
+        return without_maths(f"<p><b>{escape(repr(self)[1:-1])}</b></p>{rules_html(self.rules)}")

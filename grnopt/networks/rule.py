@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 
 from grnopt._base.arrays import Bits, Bools
 from grnopt._base.errors import GrnoptError
+from grnopt.data.prior import MAX_REGULATORS
 
 from .logic import as_integer, columns, expression
 
-MAX_REGULATORS = 20
 MAX_PATTERNS = 1 << 30  # in all the tables of a network, at a byte each
 
 

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from grnopt._base.errors import GrnoptError, check_count, check_noise
+from grnopt._base.checks import check_count, check_noise
+from grnopt._base.errors import GrnoptError
 from grnopt.data.conditions import check_clamp, check_clamps
 from grnopt.data.series import TimeSeries
 from grnopt.data.time_grid import MAX_GRID_VALUES

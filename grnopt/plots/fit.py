@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap, Normalize
@@ -11,15 +9,13 @@ from matplotlib.colors import ListedColormap, Normalize
 from grnopt._base.arrays import Values
 from grnopt.data.series import TimeSeries
 from grnopt.data.states import MISSING, States
+from grnopt.inference.result import Result
 from grnopt.networks.network import Network
 from grnopt.registry.lookup import get_discretizer, get_model
 from grnopt.scoring.problem import Problem
 
 from .series import Timeline, heat_map, key
 from .style import PALETTE, name_ticks
-
-if TYPE_CHECKING:
-    from grnopt.inference.result import Result
 
 #: By 2 x observed + predicted.
 _OUTCOMES = (
@@ -34,7 +30,7 @@ def plot_fit(result: Result, data: TimeSeries, ax: Axes | None) -> Axes:
     """The data may be others than those of the inference: they are cut at the same thresholds."""
     network = result.network
     data = data.select(network.genes)
-    discretizer = network.origin.discretizer if network.origin else get_discretizer("mean")
+    discretizer = get_discretizer(network.origin.discretizer if network.origin else "mean")
     problem = Problem(data, get_model("agn"), discretizer)
     if result.thresholds is not None and result.thresholds.shape[1] == 1:
         cuts = result.thresholds.loc[list(problem.genes)].to_numpy()

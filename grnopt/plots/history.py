@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import StrMethodFormatter
 
-from .style import PALETTE, axes_or_new, literal, tidy
+from grnopt.inference.result import Result
 
-if TYPE_CHECKING:
-    from grnopt.inference.result import Result
+from .style import PALETTE, axes_or_new, literal, tidy
 
 
 def plot_history(result: Result, ax: Axes | None) -> Axes:

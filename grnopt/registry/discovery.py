@@ -17,9 +17,10 @@ from typing import NamedTuple
 import pluggy
 
 from grnopt._base.errors import GrnoptError, GrnoptWarning, listed, suggest
-from grnopt._base.plugin import KINDS, Plugin
+from grnopt._base.plugin import Plugin
 
 from . import hooks as hookspecs
+from .hooks import KINDS
 
 _HOOKS = {f"register_{kind}s": base for kind, base in KINDS.items()}
 _NAME = re.compile(r"[^\s:/,=]+")  # these characters set a name off from its options and origin

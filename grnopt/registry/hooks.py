@@ -7,6 +7,10 @@ from typing import TypeAlias
 import pluggy
 
 from grnopt._base.plugin import Plugin
+from grnopt.scoring.discretizer import Discretizer
+from grnopt.scoring.model import Model
+from grnopt.scoring.scorer import Scorer
+from grnopt.search.searcher import Searcher
 
 hookspec = pluggy.HookspecMarker("grnopt")
 hookimpl = pluggy.HookimplMarker("grnopt")
@@ -32,3 +36,8 @@ def register_searchers(register: Register) -> None:
 @hookspec
 def register_discretizers(register: Register) -> None:
     """Call ``register(cls)`` for each subclass of `grnopt.Discretizer`."""
+
+
+KINDS: dict[str, type[Plugin]] = {
+    base.kind: base for base in (Model, Scorer, Searcher, Discretizer)
+}

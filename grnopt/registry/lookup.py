@@ -8,9 +8,14 @@ from importlib.metadata import entry_points
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from grnopt._base.errors import GrnoptError, suggest
-from grnopt._base.plugin import KINDS, Discretizer, Model, Plugin, Scorer, Searcher
+from grnopt._base.plugin import Plugin
+from grnopt.scoring.discretizer import Discretizer
+from grnopt.scoring.model import Model
+from grnopt.scoring.scorer import Scorer
+from grnopt.search.searcher import Searcher
 
 from .discovery import Entry, Installed, check_class
+from .hooks import KINDS
 from .options import instantiate, parse_plugin
 
 if TYPE_CHECKING:
@@ -100,7 +105,7 @@ def _get(kind: str, plugin: object, options: dict[str, Any]) -> Plugin:
     )
 
 
-def get_model(name: str | Model | type[Model], /, **options: Any) -> Model:
+def get_model(name: str | Plugin | type[Model], /, **options: Any) -> Model:
     """The model of that name, with these options. See `get_scorer` for the other forms."""
     return cast(Model, _get("model", name, options))
 
@@ -120,7 +125,7 @@ def get_searcher(name: str | Searcher | type[Searcher], /, **options: Any) -> Se
     return cast(Searcher, _get("searcher", name, options))
 
 
-def get_discretizer(name: str | Discretizer | type[Discretizer], /, **options: Any) -> Discretizer:
+def get_discretizer(name: str | Plugin | type[Discretizer], /, **options: Any) -> Discretizer:
     """The discretizer of that name, with these options. See `get_scorer` for the other forms."""
     return cast(Discretizer, _get("discretizer", name, options))
 

@@ -6,12 +6,12 @@ import numpy as np
 
 from grnopt._base.arrays import Floats
 from grnopt._base.errors import PairingError
-from grnopt._base.plugin import Scorer
 from grnopt.topology.wiring import Sets
 
 from .counting import Counts
 from .objective import GeneObjective, Objective
 from .problem import Problem
+from .scorer import Scorer
 
 
 class CountScorer(Scorer):

@@ -7,8 +7,9 @@ from itertools import product
 import numpy as np
 
 from grnopt._base.arrays import Bits, Floats
-from grnopt._base.plugin import Model
 from grnopt.topology.wiring import Wiring
+
+from .model import Model
 
 _MOST_TRIED = 512
 

@@ -5,19 +5,19 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
-from typing import TYPE_CHECKING
 
+import joblib
 import numpy as np
 
 from grnopt._base.arrays import Floats
+from grnopt.networks.network import Network
 from grnopt.networks.rule import Rule
+from grnopt.topology.space import Space
 from grnopt.topology.wiring import Batch, Sets, Wiring
 
-if TYPE_CHECKING:
-    from grnopt.networks.network import Network
-    from grnopt.topology.space import Space
+from .problem import Problem
 
-    from .problem import Problem
+_WORTH_THREADS = 0.05  # seconds of work
 
 
 class Objective(ABC):
@@ -85,3 +85,12 @@ class GeneObjective(Objective):
             scores = self.score_gene(target, Sets.of([batch.wirings[i] for i in used]))
             total += np.asarray(scores)[inverse]
         return total
+
+
+def score_in_parallel(objective: Objective, batch: Batch, n_jobs: int) -> Floats:
+    n = len(batch.index)
+    if min(n, n_jobs) == 1 or n * objective.cost < _WORTH_THREADS:
+        return objective.score(batch)
+    shares = np.array_split(batch.index, min(n, n_jobs))
+    calls = (joblib.delayed(objective.score)(Batch(batch.wirings, index)) for index in shares)
+    return np.concatenate(joblib.Parallel(n_jobs, prefer="threads")(calls))

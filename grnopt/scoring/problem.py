@@ -3,26 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from grnopt._base.arrays import Floats, Ints
 from grnopt._base.clock import Clock
 from grnopt._base.errors import GrnoptError
-from grnopt._base.plugin import Discretizer, Model
 from grnopt.data.prior import Candidates, Prior
 from grnopt.data.series import TimeSeries
 from grnopt.data.states import MISSING, States
+from grnopt.networks.network import Network
 from grnopt.networks.rule import Rule
 from grnopt.topology.space import Space
 from grnopt.topology.wiring import Wiring
 
 from .counting import Transitions
+from .discretizer import Discretizer
 from .fitting import errors, settle
-
-if TYPE_CHECKING:
-    from grnopt.networks.network import Network
+from .model import Model
 
 
 class Problem:

@@ -9,14 +9,15 @@ from functools import cached_property
 
 from grnopt._base.errors import GrnoptError
 from grnopt._base.parallel import spread
-from grnopt._base.plugin import Scorer, Searcher
 from grnopt._base.progress import bar
 from grnopt.scoring.objective import GeneObjective, Objective
 from grnopt.scoring.problem import Problem
+from grnopt.scoring.scorer import Scorer
 from grnopt.topology.space import Space
 from grnopt.topology.wiring import Wiring
 
 from .ledger import Ledger
+from .searcher import Searcher
 from .task import Limits, Task
 
 _MAX_ROUNDS = 4

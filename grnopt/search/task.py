@@ -14,8 +14,7 @@ from numpy.typing import ArrayLike
 
 from grnopt._base.arrays import Floats, Ints, Values
 from grnopt._base.errors import GrnoptError
-from grnopt._base.parallel import score_in_parallel
-from grnopt.scoring.objective import GeneObjective, Objective
+from grnopt.scoring.objective import GeneObjective, Objective, score_in_parallel
 from grnopt.topology.space import Space
 
 from .climbing import climb

@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from grnopt._base.errors import listed
-from grnopt._base.plugin import KINDS, Plugin
+from grnopt._base.plugin import Plugin
 from grnopt.registry.discovery import check_class
+from grnopt.registry.hooks import KINDS
 
 __tracebackhide__ = True  # pytest shows the check that failed, not these helpers
 

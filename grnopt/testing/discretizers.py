@@ -6,8 +6,8 @@ import numpy as np
 
 from grnopt._base.arrays import Floats
 from grnopt._base.errors import GrnoptError
-from grnopt._base.plugin import Discretizer
 from grnopt.registry.lookup import get_discretizer
+from grnopt.scoring.discretizer import Discretizer
 
 from .contract import check_basics, checking, require, require_same, shipped
 

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from grnopt._base.arrays import Bits, Floats
-from grnopt._base.plugin import Model
 from grnopt.networks.rule import Rule
 from grnopt.registry.lookup import get_model
 from grnopt.scoring.counting import Transitions
 from grnopt.scoring.fitting import settle
+from grnopt.scoring.model import Model
 from grnopt.topology.wiring import Sets, Wiring
 
 from .contract import check_basics, checking, require, require_same, shipped

@@ -12,14 +12,16 @@ import numpy as np
 
 from grnopt._base.arrays import Floats
 from grnopt._base.errors import GrnoptWarning, PairingError
-from grnopt._base.plugin import Model, Scorer, Searcher
 from grnopt.data.prior import Prior
 from grnopt.data.series import TimeSeries
 from grnopt.inference.infer import infer
 from grnopt.inference.score import score
 from grnopt.registry.lookup import get_discretizer, get_model, get_scorer
+from grnopt.scoring.model import Model
 from grnopt.scoring.objective import GeneObjective, Objective
 from grnopt.scoring.problem import Problem
+from grnopt.scoring.scorer import Scorer
+from grnopt.search.searcher import Searcher
 from grnopt.search.task import Task
 from grnopt.topology.space import Space
 from grnopt.topology.wiring import Batch, Sets, Wiring

@@ -10,13 +10,13 @@ import numpy as np
 
 from grnopt._base.arrays import Floats
 from grnopt._base.errors import PairingError
-from grnopt._base.plugin import Searcher
 from grnopt.data.prior import Prior
 from grnopt.data.series import TimeSeries
 from grnopt.registry.lookup import get_discretizer, get_model, get_searcher
 from grnopt.scoring.objective import GeneObjective, Objective
 from grnopt.scoring.problem import Problem
 from grnopt.search.ledger import Ledger
+from grnopt.search.searcher import Searcher
 from grnopt.search.task import Limits
 from grnopt.topology.space import Space
 from grnopt.topology.wiring import Batch, Sets, Wiring

@@ -6,6 +6,7 @@ import pytest
 from scipy.special import logsumexp
 
 import grnopt
+from grnopt.data.prior import Belief
 from grnopt_plugins.bayes import annealing, cooling, smoother, soft
 from grnopt_plugins.bayes.counted import Counted
 from grnopt_plugins.bayes.hyperprior import Edges, Hyperprior, marginalise
@@ -69,7 +70,7 @@ def test_the_soft_kernel_matches_plain_filtering(seed):
 
 def test_the_prior_prices_ordinary_listed_and_required_edges():
     values = np.random.default_rng(0).integers(2, size=(20, 6))
-    beliefs = prior_of("B A +").beliefs + (grnopt.prior.Belief("C", "A", None, 0, 0.8),)  # noqa: RUF005
+    beliefs = prior_of("B A +").beliefs + (Belief("C", "A", None, 0, 0.8),)  # noqa: RUF005
     edges = Edges(problem_of(series_of(values, "ABCDEF"), prior=grnopt.Prior(beliefs=beliefs)))
     features = edges.describe(0, sets_of([(1,), (1, 2), (1, 0, 3, 4)]))
     np.testing.assert_allclose(features, [[0, 0, 0], [0, 0, math.log(4)], [2, 1, -math.log(3)]])

@@ -9,11 +9,12 @@ from contextlib import closing
 from numbers import Real
 from typing import Any
 
-from grnopt._base.errors import GrnoptError, GrnoptWarning, check_count, check_positive
+from grnopt._base.checks import check_count, check_positive
+from grnopt._base.errors import GrnoptError, GrnoptWarning
 from grnopt._base.files import FilePath
-from grnopt._base.plugin import Discretizer
 from grnopt._base.progress import bar, wanted
 from grnopt.registry.lookup import get_discretizer
+from grnopt.scoring.discretizer import Discretizer
 
 from .case import Case
 from .comparison import Comparison

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from grnopt._base.errors import GrnoptError, check_choice, suggest
+from grnopt._base.checks import check_choice
+from grnopt._base.errors import GrnoptError, suggest
 from grnopt._base.files import FilePath, table_text, write_file
 from grnopt._base.plugin import Plugin
 from grnopt.evaluation.metrics import METRICS, RECALLS

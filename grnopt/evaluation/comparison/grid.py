@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from grnopt._base.errors import GrnoptError, check_count
+from grnopt._base.checks import check_count
+from grnopt._base.errors import GrnoptError
 from grnopt._base.plugin import Plugin
 from grnopt.registry.lookup import get_model, get_scorer, get_searcher
 

@@ -12,6 +12,7 @@ from grnopt._base.errors import GrnoptError
 from grnopt.data.series import TimeSeries
 from grnopt.data.states import MISSING, States
 from grnopt.networks.network import Network
+from grnopt.registry.lookup import get_discretizer, get_model
 from grnopt.scoring.problem import Problem
 
 
@@ -58,7 +59,7 @@ def prediction_errors(
     Values are cut in two at the thresholds of the fitted data, the same for every pairing.
     """
     assert network.origin is not None
-    model, discretizer, _ = network.origin
+    model, discretizer = get_model(network.origin[0]), get_discretizer(network.origin[1])
     problem = Problem(held, model, discretizer)
     # Off the grid, each measurement is taken as one step.
     rows = (

@@ -7,11 +7,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from grnopt._base.errors import GrnoptError, GrnoptWarning, PairingError
-from grnopt._base.plugin import Discretizer, Model, Scorer, Searcher
 from grnopt.data.series import TimeSeries
 from grnopt.inference.infer import infer
 from grnopt.inference.result import Result
 from grnopt.registry.lookup import entries
+from grnopt.scoring.discretizer import Discretizer
+from grnopt.scoring.model import Model
+from grnopt.scoring.scorer import Scorer
+from grnopt.search.searcher import Searcher
 
 from .case import Case
 from .grid import PAIRING

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from grnopt._base.arrays import Floats
-from grnopt._base.errors import GrnoptError, check_choice, listed
+from grnopt._base.checks import check_choice
+from grnopt._base.errors import GrnoptError, listed
 from grnopt.io.series.frames import as_text
 from grnopt.io.tables.names import heading
 from grnopt.io.tables.numbers import is_missing, number

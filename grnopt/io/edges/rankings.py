@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from grnopt._base.arrays import Floats
-from grnopt._base.errors import check_choice
+from grnopt._base.checks import check_choice
 from grnopt._base.files import table_text
 
 

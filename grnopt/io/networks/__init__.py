@@ -6,7 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from grnopt._base.errors import GrnoptError, check_noise
+from grnopt._base.checks import check_noise
+from grnopt._base.errors import GrnoptError
 from grnopt._base.files import FilePath, table_text, write_file
 from grnopt.io.tables.text import read_text
 from grnopt.networks.network import Network

@@ -3,8 +3,9 @@
 from collections.abc import Container, Mapping, Sequence
 
 from grnopt._base.errors import GrnoptError
+from grnopt.data.prior import MAX_REGULATORS
 from grnopt.networks.logic import as_table, columns
-from grnopt.networks.rule import MAX_REGULATORS, Rule
+from grnopt.networks.rule import Rule
 
 MAX_NESTING = 2_000
 

@@ -5,9 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from statistics import median_high
 
-from grnopt._base.errors import GrnoptError, suggest
+from grnopt._base.errors import GrnoptError, suggest, warn
 from grnopt._base.files import unguard
-from grnopt._base.report import warn
 from grnopt.io.tables.names import heading
 from grnopt.io.tables.numbers import is_missing, number
 from grnopt.io.tables.table import Table

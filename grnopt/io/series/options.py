@@ -10,7 +10,8 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from grnopt._base.errors import GrnoptError, check_choice, listed
+from grnopt._base.checks import check_choice
+from grnopt._base.errors import GrnoptError, listed
 from grnopt._base.files import FilePath, unguard
 from grnopt.io.tables.numbers import Notation, is_missing
 from grnopt.io.tables.table import read_table

@@ -17,7 +17,7 @@ from grnopt.io.tables.table import read_table
 
 from .layouts import read_samples
 from .options import GivenTimes, Options
-from .samples import Samples, arrange
+from .samples import Samples, to_series
 from .settings_line import split_settings
 
 
@@ -71,7 +71,7 @@ def read_series(
     saved |= {name: value for name, value in given.items() if value is not None}
     if step is not None:
         saved["rounds"] = True
-    return TimeSeries._of(arrange(samples), **saved)
+    return to_series(samples, **saved)
 
 
 def _paths(path: Any) -> list[FilePath]:

@@ -12,8 +12,11 @@ import numpy as np
 import pandas as pd
 
 from grnopt._base.arrays import Bools, Floats, Ints
-from grnopt._base.errors import GrnoptError, listed
-from grnopt._base.report import warn
+from grnopt._base.checks import check_positive
+from grnopt._base.errors import GrnoptError, listed, warn
+from grnopt.data import time_grid
+from grnopt.data.conditions import Clamps
+from grnopt.data.series import TimeSeries
 from grnopt.io.tables.names import check_gene_count
 
 from .times import Times
@@ -47,6 +50,35 @@ class Arranged(NamedTuple):
     times: Floats
     bounds: Ints
     names: tuple[Hashable, ...]
+
+
+def to_series(
+    tables: Sequence[Samples],
+    step: float | None = None,
+    stimulus: tuple[float, float] | None = None,
+    clamps: Clamps | None = None,
+    rounds: bool = True,
+) -> TimeSeries:
+    rows, rounds = arrange(tables), rounds and step is not None
+    if step is None:
+        step = time_grid.smallest_spacing(rows.times, rows.bounds)
+    data = TimeSeries(*rows, check_positive(step, "step"), rounds, stimulus, clamps or {})
+    if data.on_grid:
+        time_grid.check_size(data.lengths.sum(), data.step)
+        _check_rounding(data)
+    return data
+
+
+def _check_rounding(data: TimeSeries) -> None:
+    rows = np.flatnonzero(data.measured)
+    same = (np.diff(data.positions[rows]) == 0) & (np.diff(data.series[rows]) == 0)
+    if same.any():
+        first, second = rows[same.argmax() :][:2]
+        raise GrnoptError(
+            f"step={data.step:g} rounds the times {data.times[first]:g} and "
+            f"{data.times[second]:g} of series {data.names[data.series[first]]} to the same "
+            "point. Give a smaller step=, or drop one of the two samples."
+        )
 
 
 def arrange(tables: Sequence[Samples]) -> Arranged:

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from grnopt._base.errors import GrnoptError
-
-if TYPE_CHECKING:
-    from grnopt.io.tables.table import Table
+from grnopt.io.tables.table import Table
 
 _START = "# grnopt "
 

@@ -10,7 +10,8 @@ import pandas as pd
 from scipy import sparse
 
 from grnopt._base.arrays import Floats, Ints
-from grnopt._base.errors import GrnoptError, check_count, listed, suggest
+from grnopt._base.checks import check_count
+from grnopt._base.errors import GrnoptError, listed, suggest
 from grnopt.io.tables.names import check_genes
 from grnopt.io.tables.numbers import check_finite
 

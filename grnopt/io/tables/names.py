@@ -4,8 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
-from grnopt._base.errors import GrnoptError, listed
-from grnopt._base.report import warn
+from grnopt._base.errors import GrnoptError, listed, warn
 
 MAX_GENES = 200_000
 

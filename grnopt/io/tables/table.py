@@ -20,9 +20,9 @@ import clevercsv
 import numpy as np
 
 from grnopt._base.arrays import Floats
-from grnopt._base.errors import GrnoptError, check_choice
+from grnopt._base.checks import check_choice
+from grnopt._base.errors import GrnoptError, warn
 from grnopt._base.files import FilePath
-from grnopt._base.report import warn
 
 from .names import heading
 from .numbers import Notation, check_finite, is_missing, number, numbers

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
 from grnopt._base.errors import GrnoptError, suggest
-from grnopt._base.plugin import Scorer
+from grnopt.evaluation.comparison.comparison import Comparison
 from grnopt.evaluation.comparison.grid import LABELS, PAIRING, option_columns
 from grnopt.plots.style import INK, axes_or_new
+from grnopt.scoring.scorer import Scorer
 
 from .lines import draw_mean, finish, label_text, metric_name, named_groups, shared_labels
 from .progress import finished_runs
-
-if TYPE_CHECKING:
-    from grnopt.evaluation.comparison.comparison import Comparison
 
 _MOST_CURVES = 7
 _MOST_NAMED_ROWS = 16

@@ -4,17 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from matplotlib.figure import Figure
 
+from grnopt.evaluation.comparison.comparison import Comparison
 from grnopt.plots.style import new_figure
 
 from .metrics import swept_options
 from .progress import finished_runs, score_units
-
-if TYPE_CHECKING:
-    from grnopt.evaluation.comparison.comparison import Comparison
 
 _MOST_PROGRESS_ROWS = 4
 

@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
 from grnopt._base.arrays import Floats
-from grnopt._base.errors import GrnoptError, check_choice
+from grnopt._base.checks import check_choice
+from grnopt._base.errors import GrnoptError
+from grnopt.evaluation.comparison.comparison import Comparison
 from grnopt.evaluation.comparison.grid import LABELS, PAIRING
 from grnopt.plots.style import axes_or_new
 
 from .lines import draw_mean, finish, named_groups, shared_labels
-
-if TYPE_CHECKING:
-    from grnopt.evaluation.comparison.comparison import Comparison
 
 _POINTS = 300
 _LOG_FROM = {"evaluations": 300, "seconds": 15}  # the last value over the first

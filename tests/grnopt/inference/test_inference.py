@@ -57,7 +57,7 @@ def test_every_searcher_keeps_to_the_prior_and_the_budget(scorer, searcher):
 def test_workers_and_column_order_do_not_matter(scorer, searcher, budget, monkeypatch):
     monkeypatch.setattr(parallel, "_WORTH_SENDING", 0)
     monkeypatch.setattr(parallel, "_WORTH_STARTING", 0)
-    monkeypatch.setattr(parallel, "_WORTH_THREADS", 0)
+    monkeypatch.setattr("grnopt.scoring.objective._WORTH_THREADS", 0)
     data = grnopt.random_network(9, 2, noise=0.1).simulate(30, 2, missing=0.2)
     data = data if scorer else grnopt.random_network(18, 2, noise=0.1).simulate(30, 2, missing=0.2)
     options = {"scorer": scorer, "searcher": searcher, "budget": budget, "seed": 7}

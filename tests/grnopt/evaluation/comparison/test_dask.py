@@ -22,7 +22,7 @@ def client():
 
 
 def test_infer_gives_the_same_result_on_a_cluster(client, monkeypatch):
-    monkeypatch.setattr("grnopt._base.parallel._WORTH_THREADS", 0)
+    monkeypatch.setattr("grnopt.scoring.objective._WORTH_THREADS", 0)
     data = grnopt.random_network(12, 2, noise=0.05).simulate(20, 5)
     arguments = {"scorer": "tsallis", "searcher": "random", "budget": 50, "seed": 3}
     alone = grnopt.infer(data, **arguments)
