@@ -53,6 +53,7 @@ from .scoring.count_scorer import CountScorer as CountScorer
 from .scoring.counting import Counts as Counts
 from .scoring.counting import Transitions as Transitions
 from .scoring.discretizer import Discretizer as Discretizer
+from .scoring.edge_prior import EdgePrior as EdgePrior
 from .scoring.model import Model as Model
 from .scoring.objective import GeneObjective as GeneObjective
 from .scoring.objective import Objective as Objective
@@ -62,6 +63,8 @@ from .search.climbing import climb as climb
 from .search.climbing import polish as polish
 from .search.exploring import Explorer as Explorer
 from .search.searcher import Searcher as Searcher
+from .search.survey import Finding as Finding
+from .search.survey import survey as survey
 from .search.task import Moves as Moves
 from .search.task import Task as Task
 from .topology.space import Space as Space

@@ -5,20 +5,40 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
+from numba.core.caching import FunctionCache
 from numba.extending import intrinsic
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+
+class _ForgivingCache(FunctionCache):  # type: ignore[misc]
+    """A cache only saves time, so a file that cannot be read or written costs no more than that."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # unpickling a damaged file can raise anything
+            with contextlib.suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with contextlib.suppress(Exception):
+            super().save_overload(signature, compiled)
 
 
 def kernel(function: F) -> F:
     """Compile a function with Numba: serial, free of the GIL and cached on disk.
 
     The cache does not notice changes in other files, so a kernel calls only kernels of its own.
+    Under NUMBA_DISABLE_JIT=1 it stays plain Python, for a debugger to step through.
     """
+    if numba.config.DISABLE_JIT:
+        return np.errstate(all="ignore")(function)  # compiled code is silent on overflow too
     compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
-    # With no writable cache folder the kernel still works; it is compiled in each process.
-    with contextlib.suppress(RuntimeError, AttributeError):
-        compiled.enable_caching()
+    with contextlib.suppress(RuntimeError):  # there is no folder to write to
+        compiled._cache = _ForgivingCache(function)
     return cast(F, compiled)
 
 
@@ -29,5 +49,7 @@ def _popcount(_context: Any, word: Any) -> Any:
     return numba.int64(word), generate
 
 
-popcount: Callable[[Any], int] = intrinsic(_popcount)
+popcount: Callable[[Any], int] = (
+    (lambda word: int(word).bit_count()) if numba.config.DISABLE_JIT else intrinsic(_popcount)
+)
 """The number of set bits in an integer, as one instruction. For use inside kernels."""

@@ -1,17 +1,22 @@
 """Spreading work through joblib. No backend is named, so `parallel_config` can move it all."""
 
-from __future__ import annotations
-
+import signal
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
+from functools import partial
+from itertools import islice, takewhile
 from typing import TypeVar
 
 import joblib
 
 from .clock import Clock
+from .errors import GrnoptError
 
 T = TypeVar("T")
 R = TypeVar("R")
+Calls = Iterable[tuple[int, Callable[[], R]]]
 
 _WORTH_SENDING = 0.15  # seconds of work, to processes that are running
 _WORTH_STARTING = 4.0  # processes take a second or two to start, and then stay for later calls
@@ -19,12 +24,67 @@ _WORTH_STARTING = 4.0  # processes take a second or two to start, and then stay 
 _seconds_offered = 0.0
 
 
+class WorkerDied(GrnoptError):
+    """A call ended its process, even when it was tried again alone."""
+
+
 def count_workers(n_jobs: int) -> int:
     return 1 if n_jobs == 1 else int(joblib.effective_n_jobs(n_jobs))
 
 
-def _apply(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
-    return [work(item) for item in items]
+def in_workers(calls: Calls[R], n_jobs: int) -> Generator[tuple[int, R | WorkerDied], None, None]:
+    """Each numbered call's result, as it ends. The calls are drawn only as workers come free."""
+    waiting, begun = iter(calls), {}
+
+    def feed() -> Calls[R]:
+        for number, call in waiting:
+            begun[number] = call
+            yield number, call
+
+    while True:
+        try:
+            for number, result in _stream(feed(), n_jobs):
+                del begun[number]
+                yield number, result
+            return
+        except BrokenExecutor:
+            # A dying process takes the whole pool with it. Alone, only the culprit does so again.
+            for number in list(begun):
+                try:
+                    yield from _stream([(number, begun.pop(number))], n_jobs)
+                except BrokenExecutor as error:
+                    yield number, WorkerDied(f"Its process died. {' '.join(str(error).split())}")
+
+
+def _numbered(number: int, call: Callable[[], R]) -> tuple[int, R]:
+    return number, call()
+
+
+def _stream(calls: Calls[R], n_jobs: int) -> Iterator[tuple[int, R]]:
+    # Arguments are bound into the function, since Dask's backend would scatter them to one worker
+    # and lose them with it. Memory maps are read-only, and kernels would be compiled anew for them.
+    jobs = (joblib.delayed(partial(_numbered, *call))() for call in calls)
+    streams = joblib.parallel.get_active_backend()[0].supports_return_generator
+    order = "generator_unordered" if streams else "list"
+    with joblib.Parallel(n_jobs, return_as=order, batch_size=1, max_nbytes=None) as pool:
+        if streams:
+            with _deaf_children():
+                ended = pool(jobs)
+            yield from ended
+        while batch := list(islice(jobs, count_workers(n_jobs))):
+            yield from pool(batch)
+
+
+@contextmanager
+def _deaf_children() -> Iterator[None]:
+    """Processes started here never get Ctrl-C, at which each would print a traceback."""
+    mask = getattr(signal, "pthread_sigmask", None)  # Windows has none
+    before = mask and mask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        if mask:
+            mask(signal.SIG_SETMASK, before)
 
 
 def spread(
@@ -35,41 +95,64 @@ def spread(
     With a clock, Ctrl-C marks it as interrupted and the remaining items run here: `work` should
     then be quick.
     """
-    done = 0
-    try:
-        for result in _spread(work, items, n_jobs if clock is None or clock.remaining > 0 else 1):
-            done += 1
-            yield result
-    except BaseException as error:
-        if clock is None or not clock.takes(error):
-            raise
-        yield from map(work, items[done:])
+    own, done = clock or Clock(), dict[int, R]()
+    with own.abortable():
+        done.update(spread_until(work, items, n_jobs, own, own.expired))
+    if own.interrupted and clock is None:
+        raise KeyboardInterrupt
+    return (done[i] if i in done else work(item) for i, item in enumerate(items))
 
 
-def _spread(work: Callable[[T], R], items: Sequence[T], n_jobs: int) -> Iterator[R]:
-    """Threads would not do: between its short kernel calls a search holds the GIL. The first two
+def spread_until(
+    work: Callable[[T], R], items: Sequence[T], n_jobs: int, clock: Clock, stop: Callable[[], bool]
+) -> Iterator[tuple[int, R]]:
+    """(position, result) for each item that is reached before `stop()`, in any order.
+
+    Threads would not do: between its short kernel calls a search holds the GIL. The first two
     items run here, to load the kernels and to show the pace.
     """
     global _seconds_offered
-    if n_jobs == 1 or len(items) < 4:
-        yield from map(work, items)
-        return
-    yield work(items[0])
+    numbered = list(enumerate(items))
+    here = _work_until(work, numbered, stop)
+    yield from islice(here, 1)
     began = time.perf_counter()
-    yield work(items[1])
-    rest = items[2:]
+    yield from islice(here, 1)
+    rest = numbered[2:]
     seconds = (time.perf_counter() - began) * len(rest)
-    _seconds_offered += seconds
-    if (seconds < _WORTH_SENDING or _seconds_offered < _WORTH_STARTING) and not _configured():
-        yield from map(work, rest)
+    _seconds_offered += seconds * (n_jobs > 1)
+    pays = seconds > _WORTH_SENDING and _seconds_offered > _WORTH_STARTING
+    if n_jobs == 1 or len(rest) < 2 or clock.remaining <= 0 or not (pays or _configured()):
+        yield from here
         return
     size = -(-len(rest) // int(n_jobs * min(max(2 * seconds, 2), 8)))
-    calls = (joblib.delayed(_apply)(work, rest[i : i + size]) for i in range(0, len(rest), size))
-    # No memory maps: they are read-only, and kernels would be compiled again for them.
-    for block in joblib.Parallel(n_jobs, return_as="generator", batch_size=1, max_nbytes=None)(
-        calls
-    ):
+    firsts = takewhile(lambda _: not stop(), range(0, len(rest), size))
+    ended = in_workers(
+        ((i, partial(_block, work, rest[i : i + size], stop)) for i in firsts), n_jobs
+    )
+    while True:
+        block = None
+        with clock.abortable():
+            block = next(ended, (0, None))[1]
+        if block is None:
+            return
+        if isinstance(block, WorkerDied):
+            raise WorkerDied(f"A worker was lost twice on the same genes. {block} Try n_jobs=1.")
         yield from block
+
+
+def _work_until(
+    work: Callable[[T], R], items: Sequence[tuple[int, T]], stop: Callable[[], bool]
+) -> Iterator[tuple[int, R]]:
+    for turn, (position, item) in enumerate(items):
+        if turn and stop():
+            return
+        yield position, work(item)
+
+
+def _block(
+    work: Callable[[T], R], items: Sequence[tuple[int, T]], stop: Callable[[], bool]
+) -> list[tuple[int, R]]:
+    return list(_work_until(work, items, stop))
 
 
 def _configured() -> bool:

@@ -1,11 +1,16 @@
 """What all plugins share. Options are the keyword arguments of `__init__`, and each is kept
 in an attribute of the same name; a frozen dataclass does both."""
 
-from __future__ import annotations
-
 import inspect
+from collections.abc import Callable
 from functools import cache
 from typing import Any, ClassVar
+
+
+def parameters_of(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
+    """Those that have a name."""
+    every = inspect.signature(function).parameters.items()
+    return {name: p for name, p in every if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
 
 
 class Plugin:
@@ -22,13 +27,16 @@ class Plugin:
     @cache
     def parameters(cls) -> dict[str, inspect.Parameter]:
         """The options that the plugin takes."""
-        return {
-            name: parameter
-            for name, parameter in inspect.signature(cls).parameters.items()
-            if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
-        }
+        return parameters_of(cls)
 
     @property
     def options(self) -> dict[str, Any]:
         """The options' values in this instance."""
         return {name: getattr(self, name) for name in self.parameters() if hasattr(self, name)}
+
+
+class BuiltIn(str):
+    """A default's name. It means grnopt's own plugin, whatever else is registered under it."""
+
+
+AGN, BNP, LIKELIHOOD, MEAN = map(BuiltIn, ("agn", "bnp", "likelihood", "mean"))

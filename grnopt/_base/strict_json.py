@@ -1,7 +1,5 @@
 """Python values as strict JSON, which has no NaN, no tuples and only text for keys."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The command line. Each command's module is imported only when it runs, to keep --help quick."""
 
-from __future__ import annotations
-
 import atexit
 import gc
 import importlib
@@ -13,6 +11,7 @@ import warnings
 from argparse import Namespace
 from collections.abc import Sequence
 
+from grnopt._base.clock import is_interrupt
 from grnopt._base.errors import GrnoptError
 
 from .arguments import make_parser
@@ -51,7 +50,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (GrnoptError, OSError) as error:
         say("error", error)
         return 1
-    except KeyboardInterrupt:
+    except BaseException as error:
+        if not is_interrupt(error):
+            raise
         say("error", "Interrupted before there was a result.")
         return INTERRUPTED
     return status

@@ -1,11 +1,11 @@
 """The commands and their flags. A flag has the name of the keyword that it fills."""
 
-from __future__ import annotations
-
 from argparse import Action, ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 from itertools import product
 from typing import NoReturn
+
+from grnopt._base.plugin import MEAN
 
 EDGE_FILE_KEYWORDS = ("zero", "separator", "sheet")
 
@@ -100,7 +100,7 @@ def _infer(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("method", _PLUGIN_HELP).add_argument
     for kind in ("model", "scorer", "searcher"):
         add(f"--{kind}", metavar="PLUGIN")
-    add("--discretizer", metavar="PLUGIN", default="mean", help="default: mean")
+    add("--discretizer", metavar="PLUGIN", default=MEAN, help="default: mean")
     add("--budget", type=int, metavar="N", help="the most evaluations")
     add("--patience", type=int, metavar="N", help="stop after N evaluations without improvement")
     add("--time-limit", type=float, metavar="SECONDS", help="like Ctrl-C, gives the best so far")

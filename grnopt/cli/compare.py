@@ -1,7 +1,5 @@
 """`grnopt compare`."""
 
-from __future__ import annotations
-
 import tomllib
 from argparse import Namespace
 from collections.abc import Iterator

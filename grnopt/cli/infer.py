@@ -1,7 +1,5 @@
 """`grnopt infer`."""
 
-from __future__ import annotations
-
 import io
 from argparse import Namespace
 from collections.abc import Callable
@@ -51,9 +49,18 @@ def run(args: Namespace) -> int:
             args.n_jobs,
             progress,
         )
+        required = sum(bool(belief.present) for belief in prior.beliefs)
+        found_nothing = result.cut_short and len(result.edges) <= required
+        if found_nothing and result.stopped_by == "interrupt":
+            raise KeyboardInterrupt
         written, failures = [], []
         for path, write in writers.items():
             try:
+                if found_nothing and Path(path).expanduser().is_file():
+                    raise GrnoptError(
+                        f"The time ran out before any edge was found, so {path} is left as it was. "
+                        "Give a larger time_limit=."
+                    )
                 write(result)
                 written.append(f"Wrote {path}")
             except GrnoptError as error:  # the other files and the summary still save the search

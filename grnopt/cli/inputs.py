@@ -1,7 +1,5 @@
 """From the flags of `grnopt infer` to data, prior and truth."""
 
-from __future__ import annotations
-
 import re
 from argparse import Namespace
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """Refusing a bad output path before the work starts."""
 
-from __future__ import annotations
-
 import os
 import tempfile
 from collections.abc import Iterable

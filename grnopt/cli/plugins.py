@@ -1,7 +1,5 @@
 """`grnopt plugins`."""
 
-from __future__ import annotations
-
 import shutil
 import textwrap
 from argparse import Namespace

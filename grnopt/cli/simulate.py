@@ -1,7 +1,5 @@
 """`grnopt simulate`."""
 
-from __future__ import annotations
-
 import sys
 import tempfile
 from argparse import Namespace

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -120,6 +121,10 @@ class Prior:
         ]
         return pd.DataFrame(rows, columns=["regulator", "target", "sign", "probability"])
 
+    @cached_property
+    def has_probabilities(self) -> bool:
+        return any(belief.probability is not None for belief in self.beliefs)
+
     def unmatched(self, genes: Iterable[str]) -> list[str]:
         """The names in the prior that are not among these genes."""
         return _unmatched(self.regulators, self.beliefs, genes)
@@ -194,6 +199,32 @@ class ResolvedPrior:
                 self._last = _, candidates = target, self._build(target)
             return candidates
         return self._plain
+
+    def required(self, target: int) -> list[tuple[int, int]]:
+        """(regulator, sign) of the target's required edges, without building its candidates."""
+        rows = self._rows.get(target)
+        return (
+            sorted((r, belief.sign) for r, belief in rows.items() if belief.present) if rows else []
+        )
+
+    def shape(self, target: int) -> Hashable:
+        """Equal for two targets whose candidates differ only in which genes they are."""
+        rows = self._rows.get(target, {}).items()
+        kinds = (
+            Counter(
+                (
+                    r == target,
+                    self._allowed[r],
+                    belief.present,
+                    belief.sign,
+                    belief.probability is None,
+                )
+                for r, belief in rows
+            )
+            if rows
+            else {}
+        )
+        return self._unlisted[target], frozenset(kinds.items())
 
     def _build(self, target: int) -> Candidates:
         rows = self._rows.get(target, {})

@@ -145,21 +145,52 @@ class TimeSeries:
         """How many time points each series has on the grid, gaps included."""
         return self.positions[self.bounds[1:] - 1] + 1
 
-    def grid(self) -> tuple[Floats, Ints]:
-        """The values with a row for every step, NaN in the gaps, and each series' row bounds."""
+    @cached_property
+    def is_boolean(self) -> bool:
+        return bool(((self.values == 0) | (self.values == 1) | np.isnan(self.values)).all())
+
+    @cached_property
+    def breaks(self) -> Ints:
+        """The rows that follow a gap too long to be carried across step by step."""
+        return time_grid.breaks(self.positions, self.bounds) if self.on_grid else self.bounds[:0]
+
+    def on_steps(self) -> TimeSeries:
+        """The same data with a row for every step, NaN in the gaps.
+
+        A series is cut in two at each of `breaks`, so that memory follows the data.
+        """
         if not self.on_grid:
             raise PairingError(
                 f"The times are not multiples of their smallest spacing, {self.step:g}, and this "
                 "scorer needs a grid. Give step= to round them to one."
             )
-        time_grid.check_size(self.lengths.sum(), self.step, len(self.genes))
-        bounds = np.concatenate([[0], np.cumsum(self.lengths)]).astype(np.int64)
-        rows = bounds[self.series] + self.positions.astype(np.int64)
-        if np.array_equal(rows, np.arange(bounds[-1])):
-            return self.values.copy(), bounds
+        cuts = np.union1d(self.bounds, self.breaks)
+        firsts, piece = cuts[:-1], np.repeat(np.arange(len(cuts) - 1), np.diff(cuts))
+        positions = (self.positions - self.positions[firsts][piece]).astype(np.int64)
+        lengths = positions[cuts[1:] - 1] + 1
+        time_grid.check_size(lengths.sum(), self.step, len(self.genes))
+        bounds = np.append(0, lengths.cumsum())
+        if (
+            np.array_equal(cuts, self.bounds)
+            and (bounds[piece] + positions == np.arange(len(piece))).all()
+        ):
+            return self
         values = np.full((bounds[-1], len(self.genes)), np.nan)
-        values[rows[self.measured]] = self.values[self.measured]
-        return values, bounds
+        values[(bounds[piece] + positions)[self.measured]] = self.values[self.measured]
+        steps = np.arange(bounds[-1]) - np.repeat(bounds[:-1], lengths)
+        wholes = [self.names[s] for s in self.series[firsts]]
+        names = [
+            f"{name} from {self.times[row]:g}" if row in self.breaks else name
+            for name, row in zip(wholes, firsts, strict=True)
+        ]
+        return replace(
+            self,
+            values=values,
+            times=np.repeat(self.times[firsts], lengths) + steps * self.step,
+            bounds=bounds,
+            names=tuple(names),
+            clamps={new: self.clamps.get(old, {}) for new, old in zip(names, wholes, strict=True)},
+        )
 
     def select(self, genes: Iterable[str]) -> TimeSeries:
         """The same series with only these genes, in this order."""

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
-from grnopt._base.arrays import Ints, Values
+from grnopt._base.arrays import Floats, Ints, Values
+
+from .series import TimeSeries
 
 MISSING = -1
 
@@ -25,6 +28,18 @@ class States:
     bounds: Ints
     clamps: Values
     levels: int = 2
+
+    @classmethod
+    def of(cls, data: TimeSeries, cuts: Floats) -> Self:
+        """Each row of the data as one step, given (genes, levels - 1) cuts. A clamped gene is at
+        its clamp throughout."""
+        levels = cuts.shape[1] + 1
+        discrete = np.where(np.isnan(data.values), np.int8(MISSING), np.int8(0))
+        for cut in cuts.T:
+            discrete += data.values > cut
+        clamps = np.where(data.clamped == 1, np.int8(levels - 1), data.clamped)
+        held = clamps[data.series]
+        return cls(np.where(held == MISSING, discrete, held), data.bounds.copy(), clamps, levels)
 
     @cached_property
     def series(self) -> Ints:

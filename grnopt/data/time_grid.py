@@ -7,6 +7,8 @@ from grnopt._base.errors import PairingError
 
 MAX_GRID_STEPS = 10_000_000
 MAX_GRID_VALUES = 500_000_000
+# Steps that may be filled in: this many, and this many more for each row of the data.
+_FILLED, _FILLED_PER_ROW = 10_000, 50
 
 # How far a spacing may be from a whole number of steps: enough for 0.333, 0.667, 1.
 TOLERANCE = 0.01
@@ -39,6 +41,14 @@ def positions(times: Floats, bounds: Ints, step: float) -> Floats:
         elapsed = np.cumsum((spacings(times, bounds) / step).round())
         return np.asarray(elapsed - elapsed[first])
     return np.asarray(np.floor((times - times[first]) / step + 0.5))
+
+
+def breaks(positions: Floats, bounds: Ints) -> Ints:
+    """The rows after the longest gaps: as few as leave the others short enough to fill in."""
+    gaps = spacings(positions, bounds)
+    ascending = np.sort(gaps)
+    too_many = ascending.cumsum() > _FILLED + _FILLED_PER_ROW * len(gaps)
+    return np.flatnonzero(gaps >= ascending[too_many].min(initial=np.inf))
 
 
 def check_size(steps: float, step: float, n_genes: int = 1) -> None:

@@ -1,5 +1,6 @@
 """The network and the prior of Alali and Imani (2022)."""
 
+from grnopt._base.plugin import BNP
 from grnopt.data.prior import Belief, Prior
 from grnopt.networks.network import Network
 from grnopt.networks.rule import Rule
@@ -32,7 +33,7 @@ _UNKNOWN = {
 def cell_cycle(noise: float = 0.1) -> Network:
     """The mammalian cell cycle of Fauré et al. (2006) in threshold form, with every bias -1/2,
     as Alali and Imani (2022) use it: 10 genes and 39 edges, of which 37 act."""
-    model, rules = get_model("bnp"), {}
+    model, rules = get_model(BNP), {}
     for gene, text in _CELL_CYCLE.items():
         words = text.split()
         signs = tuple(1 if word[0] == "+" else -1 for word in words)

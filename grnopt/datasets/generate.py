@@ -5,6 +5,7 @@ import numpy as np
 from grnopt._base.arrays import Ints
 from grnopt._base.checks import check_choice, check_count, check_noise, check_positive
 from grnopt._base.errors import GrnoptError
+from grnopt._base.plugin import AGN
 from grnopt.data.prior import MAX_REGULATORS
 from grnopt.networks.network import Network
 from grnopt.networks.rule import Rule, check_in_degrees
@@ -18,7 +19,7 @@ MAX_MEAN_IN_DEGREE = 10
 def random_network(
     n_genes: int,
     mean_in_degree: float,
-    model: str | Model = "agn",
+    model: str | Model = AGN,
     topology: str = "er",
     noise: float = 0.0,
     seed: int = 0,

@@ -11,6 +11,7 @@ import pandas as pd
 
 from grnopt._base.arrays import Bools, Floats, Ints
 from grnopt._base.errors import GrnoptError, listed
+from grnopt.inference.ranking import chances
 from grnopt.inference.result import Result
 from grnopt.io.edges.columns import roles, statements
 from grnopt.io.edges.gold import true_edges
@@ -80,7 +81,10 @@ def assess(
     actual = actual[actual["present"]]
     if self_edges is None:
         self_edges = isinstance(truth, Network) or any(actual["regulator"] == actual["target"])
-    found, true = (_Pairs.of(table, index, self_edges) for table in (predicted, actual))
+    found, true = (
+        _Pairs.of(predicted, index, self_edges, ordered=isinstance(result, Result)),
+        _Pairs.of(actual, index, self_edges),
+    )
     n_pairs = len(index) * (len(index) - (not self_edges))
 
     match = pd.Index(true.codes).get_indexer(pd.Index(found.codes))
@@ -168,7 +172,10 @@ class _Pairs(NamedTuple):
     ranks: Ints
 
     @classmethod
-    def of(cls, table: pd.DataFrame, genes: pd.Index[str], self_edges: bool) -> _Pairs:
+    def of(
+        cls, table: pd.DataFrame, genes: pd.Index[str], self_edges: bool, *, ordered: bool = False
+    ) -> _Pairs:
+        """`ordered` says that the rows are best first already."""
         regulators, targets = (
             genes.get_indexer(pd.Index(table[end])).astype(np.int64)
             for end in ("regulator", "target")
@@ -176,10 +183,12 @@ class _Pairs(NamedTuple):
         present = table["present"].to_numpy(bool)
         merits = table.reindex(columns=["probability", "gain"]).to_numpy(float, na_value=np.nan)
         # Rounded as in a result's ranking, so that the last bits of a sum break no tie.
-        keys = np.column_stack([_rounded(merits[:, 0], 12), _rounded(merits[:, 1], 9), present])
+        keys = np.column_stack(
+            [_rounded(chances(*merits.T), 12), _rounded(merits[:, 1], 9), present]
+        )
         counts = (regulators >= 0) & (targets >= 0) & (self_edges | (regulators != targets))
         rows = np.flatnonzero(counts & (present | ~np.isnan(merits).all(axis=1)))
-        rows = rows[np.lexsort(-keys[rows].T[::-1])]
+        rows = rows if ordered else rows[np.lexsort(-keys[rows].T[::-1])]
         codes = regulators[rows] * len(genes) + targets[rows]
         first = ~pd.Index(codes).duplicated()
         rows, codes = rows[first], codes[first]

@@ -1,30 +1,63 @@
-"""What `infer` picks when it is not told. docs/choosing.md states the same rule."""
+"""What `infer` picks when it is not told. docs/choosing.md states the same rule.
+
+It picks among grnopt's own plugins, by what they declare.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
-from grnopt._base.clock import Clock
 from grnopt.data.prior import Prior
 from grnopt.data.series import TimeSeries
-from grnopt.registry.lookup import get_discretizer, get_model, get_scorer
+from grnopt.registry.lookup import built_in
 from grnopt.scoring.fitting import errors
 from grnopt.scoring.model import Model
 from grnopt.scoring.objective import GeneObjective
 from grnopt.scoring.problem import Problem
 from grnopt.scoring.scorer import Scorer
-from grnopt.search.climbing import climb
 from grnopt.search.rounds import Plan
-from grnopt.search.task import Task
-
-_EXHAUSTIVE_SECONDS = 10.0
-_EXHAUSTIVE_PER_GENE = 30_000
-_SMALL_BUDGET = 1_000
-_SAMPLED_SCANS = 100  # a budget must allow mcmc this many tries of each edge
-_CLEAR_NATS = 8.0
-_SAMPLED_VARIABLES, _SAMPLED_COST = 60, 2e-4  # the reach of mcmc over whole networks
+from grnopt.search.searcher import Searcher
+from grnopt.search.survey import survey
 
 
-def is_boolean(data: TimeSeries) -> bool:
-    return bool(((data.values == 0) | (data.values == 1) | np.isnan(data.values)).all())
+@dataclass(frozen=True)
+class Tuning:
+    exhaustive_seconds: float = 10.0  # what a user will wait for the true optimum
+    exhaustive_per_gene: int = 30_000  # beyond this many candidates sampling is quicker
+    small_budget: int = 1_000  # up to here a surrogate's millisecond a step is worth paying
+    sampled_scans: int = 100  # a budget must allow a sampler this many tries of each edge
+    sampled_variables: int = 60  # a sampler of whole networks mixes on no more than this many
+    sampled_cost: float = 2e-4  # seconds a network, at which its 30,000 evaluations are quick
+    clear_nats: float = 8.0  # a gene that loses this much rules threshold rules out
+
+
+TUNING = Tuning()
+
+
+def given(data: TimeSeries, prior: Prior) -> Iterator[str]:
+    """What these inputs hold of the things that a scorer may declare under `uses`."""
+    if not data.is_boolean:
+        yield "continuous values"
+    if data.stimulus is not None:
+        yield "stimulus"
+    if prior.has_probabilities:
+        yield "prior probabilities"
+
+
+def pick_model(scorer: Scorer | None) -> Model:
+    """Free tables, unless the scorer would give them every regulator that the cap allows."""
+    free = scorer is None or scorer.penalises_edges
+    return built_in(Model, lambda model: model.free_tables == free)
+
+
+def fixed_tables(problem: Problem) -> Problem | None:
+    """The problem under a model that learns no tables, if the prior and the data speak for one."""
+    if not (problem.data.is_boolean and _mostly_known(problem.prior)):
+        return None
+    fixed = problem.under(built_in(Model, lambda model: not model.learns_tables))
+    return fixed if _explains(fixed) else None
 
 
 def _mostly_known(prior: Prior) -> bool:
@@ -34,53 +67,49 @@ def _mostly_known(prior: Prior) -> bool:
     return prior.others == "absent" and signed >= max(unknown, 1)
 
 
-def _thresholds_fit(data: TimeSeries, prior: Prior, clock: Clock) -> bool:
-    """Whether the best threshold rules make the adjacent observations at least as probable as
+def _explains(problem: Problem) -> bool:
+    """Whether the model's best rules make the adjacent observations at least as probable as
     free tables on the same regulators do, with the tables summed out, and no gene clearly less."""
-    problem = Problem(data, get_model("bnp"), get_discretizer("mean"), prior, clock=clock)
-    whole = get_scorer("likelihood").objective(problem)
+    whole = built_in(Scorer, lambda scorer: not scorer.penalises_edges).objective(problem)
     pairs = whole if isinstance(whole, GeneObjective) else whole.hint
     if pairs is None:
         return True
     odds = np.log(np.geomspace(1e-3, 1, 40))  # of a flip
-    fits = np.empty((2, len(problem.genes), len(odds)))
-    for gene in range(len(problem.genes)):
-        space = problem.space(gene)
-        (wiring,) = space.wirings(Task(pairs, space).run(climb).best or ())
+    fits = np.zeros((2, len(problem.genes), len(odds)))
+    for gene, sets, *_ in survey(pairs, signed=True):
+        (wiring,) = sets.rows(slice(1)).wirings(gene)
         counts = problem.transitions().table(gene, wiring.regulators)
         either = np.logaddexp(*(np.outer(column, odds) for column in counts.T)) - np.log(2)
         fits[0, gene] = errors(problem.model.table(wiring, None), counts) * odds
         fits[1, gene] = either.sum(axis=0)
         fits[:, gene] -= counts.sum() * np.log1p(np.exp(odds))
-    thresholds, free = (fit[:, fit.sum(axis=0).argmax()] for fit in fits)
-    return bool(thresholds.sum() >= free.sum() and (thresholds > free - _CLEAR_NATS).all())
+    own, free = (fit[:, fit.sum(axis=0).argmax()] for fit in fits)
+    return bool(own.sum() >= free.sum() and (own > free - TUNING.clear_nats).all())
 
 
-def pick_model(data: TimeSeries, prior: Prior, scorer: Scorer | None, clock: Clock) -> str:
-    if scorer is not None:
-        # A plain likelihood would give free tables every regulator that the cap allows.
-        return "bnp" if scorer.name == "likelihood" else "agn"
-    suits = is_boolean(data) and _mostly_known(prior) and _thresholds_fit(data, prior, clock)
-    return "bnp" if suits else "agn"
-
-
-def pick_scorer(data: TimeSeries, prior: Prior, model: Model) -> str:
-    if not is_boolean(data):
-        return "gaussian"
-    weighted = any(belief.probability is not None for belief in prior.beliefs)
-    return (
-        "likelihood" if _mostly_known(prior) and not (model.learns_tables or weighted) else "bayes"
+def pick_scorer(problem: Problem) -> Scorer:
+    """The plainest log probability that uses all that is given. It need not penalise edges if
+    few are unknown and the rules have nothing to learn."""
+    needs = set(given(problem.data, problem.prior))
+    penalises = bool(needs) or problem.model.learns_tables or not _mostly_known(problem.prior)
+    return built_in(
+        Scorer,
+        lambda s: s.log_probability and s.penalises_edges == penalises and needs <= set(s.uses),
     )
 
 
-def pick_searcher(plan: Plan, budget: int | None) -> str:
-    reach = _EXHAUSTIVE_PER_GENE if plan.splits else _EXHAUSTIVE_SECONDS / plan.objective.cost
-    space = plan.largest()
-    if space.size <= min(reach, budget or reach):
+def pick_searcher(plan: Plan, budget: int | None) -> Searcher:
+    strategy = _strategy(plan, budget or math.inf)
+    return built_in(Searcher, lambda searcher: searcher.strategy == strategy)
+
+
+def _strategy(plan: Plan, budget: float) -> str:
+    space, cost = plan.largest, plan.objective.cost
+    most = TUNING.exhaustive_per_gene if plan.splits else TUNING.exhaustive_seconds / cost
+    if space.size <= min(most, budget):
         return "exhaustive"
-    if budget is not None and budget <= _SMALL_BUDGET and not plan.splits:
-        return "gp-ei"
-    if budget is not None and budget < _SAMPLED_SCANS * space.n_choices:
-        return "sffs"
-    small = space.n_variables <= _SAMPLED_VARIABLES and plan.objective.cost <= _SAMPLED_COST
-    return "mcmc" if plan.scorer.log_probability and (plan.splits or small) else "sffs"
+    if budget <= TUNING.small_budget and not plan.splits:
+        return "surrogate"
+    small = space.n_variables <= TUNING.sampled_variables and cost <= TUNING.sampled_cost
+    samples = budget >= TUNING.sampled_scans * space.n_choices and (plan.splits or small)
+    return "sampling" if plan.scorer.log_probability and samples else "greedy"

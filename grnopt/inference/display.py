@@ -40,17 +40,18 @@ def result_html(result: Result) -> str:
 
 
 def _summary(result: Result) -> list[str]:
-    settings, picked = result.settings, result.settings.get("picked", ())
+    picked, cost = result.settings["picked"], result.preparation
+    before = f", after {cost.evaluations:,} to prepare the scorer" if cost and cost.rounds else ""
     size = _counted(len(result.network.genes), "gene")
     return [
         f"{size}, {_counted(int(result.candidates['present'].sum()), 'edge')}",
         ", ".join(
-            f"{kind} {settings[kind]}{' (picked)' * (kind in picked)}"
-            for kind in ("model", "scorer", "searcher")
+            f"{kind} {name}{' (picked)' * (kind in picked)}"
+            for kind, name in result.pairing.items()
         ),
         f"score {result.score:.6g}{' (approximate)' * result.approximate}, "
         f"noise {result.noise:.3g}",
-        f"{_counted(result.n_evaluations, 'evaluation')} in {result.seconds:.2f} s; "
+        f"{_counted(result.n_evaluations, 'evaluation')} in {result.seconds:.2f} s{before}; "
         f"{_STOPS.get(result.stopped_by, result.stopped_by)}",
         *(f"Note: {note}" for note in result.notes),
     ]

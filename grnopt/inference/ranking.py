@@ -1,8 +1,7 @@
 """Each candidate edge's gain and probability, once the search is over."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
+from enum import Enum
 from functools import partial
 from typing import NamedTuple
 
@@ -10,15 +9,25 @@ import numpy as np
 import pandas as pd
 
 from grnopt._base.arrays import Bools, Floats, Ints
-from grnopt._base.parallel import spread
+from grnopt._base.parallel import spread_until
 from grnopt.networks.rule import Rule
 from grnopt.scoring.objective import GeneObjective, score_in_parallel
-from grnopt.search.rounds import Found, Plan
+from grnopt.search.rounds import Plan, Searched
 from grnopt.topology.wiring import Batch, Sets, Wiring
 
 KEPT_PER_TARGET = 200
 _SECONDS_FOR_GAINS = 3.0  # by the objective's own guess of its cost, so that runs repeat exactly
 _MOST_REGULATORS_ADDED_TO = 12  # beyond this, a table for every absent edge is too dear
+
+
+_Posterior = tuple[Ints, Floats]
+_NO_EDGES: _Posterior = np.empty(0, int), np.empty(0)
+
+
+class _Scope(Enum):
+    """Which edges get a gain: none, the network's own, or every candidate."""
+
+    NONE, OWN, ALL = range(3)
 
 
 class _Column(NamedTuple):
@@ -59,12 +68,9 @@ def _score_changes(plan: Plan, wirings: Sequence[Wiring], target: int, sets: Set
 
 
 def _column(
-    plan: Plan,
-    wirings: Sequence[Wiring],
-    reach: int,
-    item: tuple[int, tuple[Ints, Floats] | None],
-) -> _Column:
-    """`reach` is 0 for no gains, 1 for those of the network's own edges, 2 for all."""
+    plan: Plan, wirings: Sequence[Wiring], scope: _Scope, item: tuple[int, _Posterior | None]
+) -> tuple[_Column, float]:
+    """The target's column, and the score from which its gains are measured."""
     target, posterior = item
     wiring, candidates = wirings[target], plan.problem.candidates(target)
     regulators, size = candidates.regulators, len(wiring.regulators)
@@ -74,8 +80,10 @@ def _column(
     signs = np.where(candidates.signs, candidates.signs, np.nan)
     gains, probabilities = np.full((2, len(regulators)), np.nan)
 
-    if reach and len(regulators) and plan.problem.clock.remaining > 0:
-        absent = np.flatnonzero(~present & (reach > 1 and size <= _MOST_REGULATORS_ADDED_TO))
+    scores = np.array([np.nan])
+    if scope is not _Scope.NONE and (plan.splits or len(regulators)):
+        adds = scope is _Scope.ALL and size <= _MOST_REGULATORS_ADDED_TO
+        absent = np.flatnonzero(~present & adds)
         sets, which = _changes(plan, wiring, regulators[absent], candidates.signs[absent])
         scores = _score_changes(plan, wirings, target, sets)
         with np.errstate(invalid="ignore"):  # an impossible network has no gains
@@ -92,65 +100,101 @@ def _column(
     if posterior is not None:
         probabilities[:] = candidates.required
         probabilities[np.searchsorted(regulators, posterior[0])] = posterior[1]
-    column = _Column(regulators, present, signs, gains, probabilities)
-    if len(regulators) <= KEPT_PER_TARGET:
+    return _shortened(_Column(regulators, present, signs, gains, probabilities)), float(scores[0])
+
+
+def _shortened(column: _Column) -> _Column:
+    """The network's own edges and the best others, KEPT_PER_TARGET in all."""
+    if len(column.regulators) <= KEPT_PER_TARGET:
         return column
-    if posterior is None and np.isnan(gains).all():
-        return _Column._make(values[own] for values in column)  # nothing ranks the others
-    merit = np.nan_to_num(gains, nan=-np.inf)
-    if posterior is not None:
-        merit = np.where(probabilities > 0, probabilities, -1 / (1 + np.exp(merit.clip(-30, 30))))
-    keep = np.argpartition(np.where(present, -np.inf, -merit), KEPT_PER_TARGET)[:KEPT_PER_TARGET]
-    keep.sort()
-    return _Column._make(values[keep] for values in column)
+    if np.isnan(column.probabilities[0]) and np.isnan(column.gains).all():
+        return _Column._make(values[column.present] for values in column)  # nothing ranks the rest
+    merit = np.nan_to_num(column.gains, nan=-np.inf)
+    if not np.isnan(column.probabilities[0]):
+        by_gain = -1 / (1 + np.exp(merit.clip(-30, 30)))  # below every probability
+        merit = np.where(column.probabilities > 0, column.probabilities, by_gain)
+    keep = np.argpartition(np.where(column.present, -np.inf, -merit), KEPT_PER_TARGET)
+    return _Column._make(values[np.sort(keep[:KEPT_PER_TARGET])] for values in column)
 
 
-def _posteriors(found: Found) -> list[tuple[Ints, Floats] | None]:
+def _bare(wiring: Wiring, posterior: _Posterior | None) -> _Column:
+    """The column of a gene for whose gains there was no time."""
+    likely, chances = posterior or _NO_EDGES
+    regulators = np.union1d(likely, np.array(wiring.regulators, int))
+    signs, gains, probabilities = np.full((3, len(regulators)), np.nan)
+    probabilities[regulators.searchsorted(likely)] = chances
+    present = np.isin(regulators, wiring.regulators)
+    return _shortened(_Column(regulators, present, signs, gains, probabilities))
+
+
+def _posteriors(searched: Searched) -> list[_Posterior | None]:
     """For each gene: regulators and their probabilities, if the searcher gave them."""
-    plan = found.plan
-    posteriors: list[tuple[Ints, Floats] | None] = [None] * len(found.wirings)
-    if all(ledger.posterior is None for ledger in found.ledgers):
-        return posteriors
-    for search, ledger in enumerate(found.ledgers):
-        space = plan.space(search)
-        if ledger.posterior is not None or space.size == 1:
-            variables, values = ledger.posterior or (np.empty(0, int), np.empty(0))
-            for gene in space.genes:
-                mine = space.targets[variables] == gene
-                posteriors[gene] = space.regulators[variables[mine]], values[mine]
+    posteriors: list[_Posterior | None] = [None] * len(searched.wirings)
+    if any(ledger.posterior is not None for ledger in searched.ledgers):
+        for search, ledger in enumerate(searched.ledgers):
+            # A search with nothing to choose has no posterior to report, and needs none.
+            if ledger.posterior is not None or (ledger.stopped_by, ledger.used) == ("exhausted", 1):
+                targets, regulators, values = ledger.posterior or (_NO_EDGES[0], *_NO_EDGES)
+                for gene in [search] if searched.plan.splits else range(len(posteriors)):
+                    posteriors[gene] = regulators[targets == gene], values[targets == gene]
     return posteriors
 
 
-def _reach(found: Found) -> int:
-    plan = found.plan
+def _scope(searched: Searched) -> _Scope:
+    """Gains of whole networks may take a few seconds, or as many evaluations as the search did."""
+    plan = searched.plan
     if plan.splits:
-        return 2
-    affordable = max(_SECONDS_FOR_GAINS / plan.objective.cost, found.ledgers[0].used)
-    n_edges = sum(len(wiring.regulators) + 1 for wiring in found.wirings)
-    return (n_edges <= affordable) + (n_edges + plan.space(0).n_choices <= affordable)
+        return _Scope.ALL
+    affordable = max(_SECONDS_FOR_GAINS / plan.objective.cost, searched.ledgers[0].used)
+    n_edges = sum(len(wiring.regulators) + 1 for wiring in searched.wirings)
+    if n_edges > affordable:
+        return _Scope.NONE
+    return _Scope.ALL if n_edges + plan.largest.n_choices <= affordable else _Scope.OWN
 
 
-def candidate_edges(found: Found, rules: Sequence[Rule]) -> pd.DataFrame:
-    """The result's table of candidate edges, best first."""
-    plan, problem = found.plan, found.plan.problem
-    items = list(enumerate(_posteriors(found)))
-    work = partial(_column, plan, found.wirings, _reach(found))
-    columns = list(spread(work, items, problem.n_jobs if plan.splits else 1, problem.clock))
-    for column, rule in zip(columns, rules, strict=True):
-        column.signs[column.present] = [np.sign(sign) or np.nan for sign in rule.signs]
-    targets = np.repeat(np.arange(len(columns)), [len(column.regulators) for column in columns])
-    every = _Column(*map(np.concatenate, zip(*columns, strict=True)))
-    # Rounded, so that the last bits of a sum do not decide the order.
-    gains, probabilities = every.gains.round(11), every.probabilities.round(12)
-    order = np.lexsort((~every.present, -gains, -probabilities))
+def candidate_edges(searched: Searched, rules: Sequence[Rule]) -> tuple[pd.DataFrame, Floats]:
+    """The result's table of candidate edges, best first, and the score at each gene's wiring.
+
+    If the run is cut short, genes get their gains for as long as its grace lasts, those with
+    edges first. The others have no score, and list only their own and their likely edges.
+    """
+    plan, problem, wirings = searched.plan, searched.plan.problem, searched.wirings
+    posteriors, scores = _posteriors(searched), np.full(len(wirings), np.nan)
+    items = sorted(enumerate(posteriors), key=lambda item: not wirings[item[0]].regulators)
+    work, clock = partial(_column, plan, wirings, _scope(searched)), problem.clock
+    columns: dict[int, _Column] = {}
+    n_jobs = problem.n_jobs if plan.splits else 1
+    for i, (column, score) in spread_until(work, items, n_jobs, clock, clock.overdue):
+        columns[items[i][0]], scores[items[i][0]] = column, score
+    for gene, posterior in items:
+        if gene not in columns and (posterior or wirings[gene].regulators):
+            columns[gene] = _bare(wirings[gene], posterior)
+    columns = dict(sorted(columns.items()))
+    for gene, column in columns.items():
+        column.signs[column.present] = [np.sign(sign) or np.nan for sign in rules[gene].signs]
+    every = _Column(*map(np.concatenate, zip(*columns.values(), strict=True)))
     names = np.array(problem.genes, object)
-    return pd.DataFrame(
+    table = pd.DataFrame(
         {
-            "regulator": names[every.regulators[order]],
-            "target": names[targets[order]],
-            "sign": every.signs[order],
-            "gain": gains[order],
-            "probability": probabilities[order],
-            "present": every.present[order],
+            "regulator": names[every.regulators],
+            "target": names[list(columns)].repeat([len(c.regulators) for c in columns.values()]),
+            "sign": every.signs,
+            # Rounded, so that the last bits of a sum do not decide the order.
+            "gain": every.gains.round(11),
+            "probability": every.probabilities.round(12),
+            "present": every.present,
         }
     )
+    gains, probabilities = table["gain"].to_numpy(), table["probability"].to_numpy()
+    # Probabilities alone set the order only if a search that ran its course gave one to every edge.
+    settled = searched.stopped_by in ("searcher", "exhausted") and not np.isnan(probabilities).any()
+    lead = every.present & (not settled)
+    order = np.lexsort((~every.present, -gains, -chances(probabilities, gains), ~lead))
+    return table.take(order).reset_index(drop=True), scores
+
+
+def chances(probabilities: Floats, gains: Floats) -> Floats:
+    """Where only some edges have a probability, the gains of the others are their log odds."""
+    if (missing := np.isnan(probabilities)).all():
+        return probabilities
+    return np.where(missing, (1 + np.tanh(gains / 2)) / 2, probabilities)

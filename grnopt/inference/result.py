@@ -2,24 +2,51 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypedDict
 
 import pandas as pd
 
 from grnopt._base.files import FilePath, write_file
+from grnopt.data.series import TimeSeries
 from grnopt.networks.network import Network
+from grnopt.scoring.problem import Preparation
+from grnopt.search.rounds import CUT_SHORT
 
 from .display import result_html, result_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from grnopt.data.series import TimeSeries
-
 COLUMNS = ["regulator", "target", "sign", "gain", "probability"]
+
+
+class Settings(TypedDict):
+    """How a run was set up.
+
+    Attributes:
+        model, scorer, searcher, discretizer: the plugins' names.
+        options: their options, by kind.
+        picked: the kinds that were chosen for the user.
+        data: the digest of the series.
+        estimates: what the scorer estimated from the data.
+    """
+
+    model: str
+    scorer: str
+    searcher: str
+    discretizer: str
+    options: dict[str, dict[str, Any]]
+    picked: list[str]
+    budget: int | None
+    patience: int | None
+    time_limit: float | None
+    seed: int
+    data: str
+    versions: dict[str, str]
+    estimates: dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -27,17 +54,16 @@ class Result:
     """An inferred network, how it was found, and how far to trust it.
 
     Attributes:
-        score: in the scorer's own units.
+        score: in the scorer's own units; NaN if a run was cut short before every gene had one.
         gene_scores: each target's share of the score; None if the scorer does not split.
         candidates: the ranking, with a column `present` that marks the network's edges.
         history: evaluation, best_score and seconds at each improvement.
-        settings: the plugins' names and options and the other arguments of the run; under
-            "picked", which of them were chosen for the user.
         stopped_by: "searcher" (its own stop), "exhausted", "budget", "patience", "stall",
             "time_limit" or "interrupt".
         approximate: whether hidden states were integrated out only approximately.
-        thresholds: a row of cuts for each gene, if the data were discretised.
-        notes: what the searcher warned of.
+        thresholds: each gene's cut between off and on in the rules, unless the data were 0/1.
+        notes: what the user was warned of.
+        preparation: what was spent before the search; None in a result saved by version 0.1.0.
     """
 
     network: Network
@@ -46,12 +72,13 @@ class Result:
     candidates: pd.DataFrame
     n_evaluations: int
     history: pd.DataFrame
-    settings: Mapping[str, Any]
+    settings: Settings
     stopped_by: str
     approximate: bool
     thresholds: pd.DataFrame | None
     notes: tuple[str, ...]
     seconds: float
+    preparation: Preparation | None = None
 
     @property
     def edges(self) -> pd.DataFrame:
@@ -59,8 +86,22 @@ class Result:
         return self.candidates.loc[self.candidates["present"], COLUMNS].reset_index(drop=True)
 
     def ranking(self) -> pd.DataFrame:
-        """The same columns for candidate edges too, by probability, else by gain."""
+        """The same columns for candidate edges too, best first.
+
+        The order is by probability. If some edges have none, or the search was stopped early, the
+        network's own edges come first, and a gain stands in for a missing probability.
+        """
         return self.candidates[COLUMNS].copy()
+
+    @property
+    def pairing(self) -> dict[str, str]:
+        """The names of the model, the scorer and the searcher."""
+        settings = self.settings
+        return {
+            "model": settings["model"],
+            "scorer": settings["scorer"],
+            "searcher": settings["searcher"],
+        }
 
     @property
     def noise(self) -> float:
@@ -70,7 +111,7 @@ class Result:
     @property
     def cut_short(self) -> bool:
         """Whether Ctrl-C or the time limit ended the search."""
-        return self.stopped_by in ("interrupt", "time_limit")
+        return self.stopped_by in CUT_SHORT
 
     def save(self, path: FilePath) -> None:
         """Write the whole result as JSON, for `load_result`."""

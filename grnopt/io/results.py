@@ -1,26 +1,25 @@
 """Results as versioned JSON."""
 
-from __future__ import annotations
-
 import json
 import warnings
 from collections.abc import Callable, Mapping
-from dataclasses import fields
-from typing import Any, TypeVar
+from dataclasses import asdict, fields
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import pandas as pd
 
 from grnopt._base.errors import GrnoptError, GrnoptWarning
 from grnopt._base.files import FilePath, write_file
-from grnopt._base.plugin import Plugin
+from grnopt._base.plugin import AGN, MEAN, Plugin
 from grnopt._base.strict_json import floats_to_json, from_json, to_json, type_name
 from grnopt.data.prior import Belief, Prior
-from grnopt.inference.result import Result
+from grnopt.inference.result import Result, Settings
 from grnopt.io.tables.text import read_bytes
 from grnopt.networks.network import Network, Origin
 from grnopt.networks.rule import Rule, bits_of, text_of
-from grnopt.registry.lookup import get_discretizer, get_model
+from grnopt.registry.lookup import find, get_discretizer, get_model
+from grnopt.scoring.problem import Preparation
 
 FORMAT = 1
 
@@ -65,6 +64,7 @@ def result_to_dict(result: Result) -> Json:
         "noise": result.noise,
         "n_evaluations": int(result.n_evaluations),
         "seconds": float(result.seconds),
+        "preparation": result.preparation and asdict(result.preparation),
         "stopped_by": result.stopped_by,
         "approximate": bool(result.approximate),
         "notes": list(result.notes),
@@ -105,12 +105,13 @@ def _result(saved: Json) -> Result:
         candidates=_frame(saved["candidates"], _CANDIDATES),
         n_evaluations=int(saved["n_evaluations"]),
         history=_frame(saved["history"], _HISTORY),
-        settings=dict(from_json(saved["settings"])),
+        settings=cast(Settings, dict(from_json(saved["settings"]))),
         stopped_by=saved["stopped_by"],
         approximate=bool(saved["approximate"]),
         thresholds=None if cuts is None else pd.DataFrame(np.array(cuts, float), list(rules)),
         notes=tuple(saved["notes"]),
         seconds=float(saved["seconds"]),
+        preparation=Preparation(**saved["preparation"]) if saved.get("preparation") else None,
     )
 
 
@@ -137,7 +138,9 @@ def _rule_to_dict(gene: str, rule: Rule) -> Json:
 
 def _rule(entry: Json) -> Rule:
     observed = None if entry["observed"] is None else bits_of(entry["observed"])
-    return Rule(entry["regulators"], bits_of(entry["table"]), entry["signs"], observed)
+    return Rule.unless_contradicted(
+        entry["regulators"], bits_of(entry["table"]), entry["signs"], observed
+    )
 
 
 def _origin_to_dict(origin: Origin) -> Json:
@@ -157,8 +160,8 @@ def _origin(saved: Json) -> Origin:
     prior = from_json(saved["prior"])
     prior["beliefs"] = tuple(Belief(*row) for row in prior["beliefs"])
     return Origin(
-        _plugin(get_model, saved["model"], "agn"),
-        _plugin(get_discretizer, saved["discretizer"], "mean"),
+        _plugin(get_model, saved["model"], AGN),
+        _plugin(get_discretizer, saved["discretizer"], MEAN),
         Prior(**prior),
     )
 
@@ -168,9 +171,10 @@ def _plugin(get: Callable[..., P], saved: Json, fallback: str) -> P:
     try:
         if '{"$object":' in json.dumps(saved["options"]):
             raise GrnoptError("One of its options is an object that JSON cannot hold.")
-        plugin = get(saved["name"], **from_json(saved["options"]))
-        if type(plugin).__name__ != saved["class"]:
-            raise GrnoptError(f"That name now belongs to {type_name(plugin)}.")
+        named = [entry.plugin for entry in find(saved["name"], get(fallback).kind)]
+        if not (same := [plugin for plugin in named if plugin.__name__ == saved["class"]]):
+            raise GrnoptError(f"That name now belongs to {type_name(named[0])}.")
+        plugin = get(same[0] if len(same) == 1 else saved["name"], **from_json(saved["options"]))
     except GrnoptError as error:
         plugin = get(fallback)
         warnings.warn(

@@ -1,11 +1,9 @@
 """The states that a network settles in under synchronous, noise-free updates."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,9 +16,6 @@ from grnopt.data.time_grid import MAX_GRID_VALUES
 from .basins import MAX_CYCLES, Cycles, from_all_states, from_starts
 from .dynamics import Dynamics
 from .simulation import AnyClamps, held_genes, is_by_series
-
-if TYPE_CHECKING:
-    from .network import Network
 
 MAX_EXACT_GENES = 24
 DEFAULT_SAMPLES = 10_000
@@ -77,11 +72,11 @@ class Attractor(Sequence[tuple[int, ...]]):
 
 
 def attractors(
-    network: Network, clamps: AnyClamps, n_samples: int | None, seed: int
+    genes: tuple[str, ...], dynamics: Dynamics, clamps: AnyClamps, n_samples: int | None, seed: int
 ) -> list[Attractor]:
-    genes, held = network.genes, held_genes(_single(clamps), network.genes)
+    held = held_genes(_single(clamps), genes)
     check_count(seed, "seed", 0)
-    dynamics = network.dynamics.holding(held)
+    dynamics = dynamics.holding(held)
     base = np.zeros(len(genes), np.uint8)
     base[list(held)] = list(held.values())
     free = np.array([gene for gene in range(len(genes)) if gene not in held], int)

@@ -1,7 +1,5 @@
 """Finding the cycles of a synchronous network and counting the states that lead to each."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np
@@ -79,7 +77,7 @@ def _successors(low: Ints, high: Ints, reads: Ints, tables: Bits, successors: In
             if block == 0 or reads[gene, top]:
                 table, patterns = tables[high[gene, block] :], low[gene]
                 for i in range(size):
-                    out[i] = out[i] & ~(1 << gene) | np.int64(table[patterns[i]]) << gene
+                    out[i] = np.int64(out[i]) & ~(1 << gene) | np.int64(table[patterns[i]]) << gene
 
 
 @kernel

@@ -118,7 +118,17 @@ class Network:
                 ignores its rule and the noise, and still regulates.
         """
         held = {} if clamps is None else clamps
-        return simulate(self, length, n_series, missing, seed, measurement_noise, held)
+        return simulate(
+            self.genes,
+            self.dynamics,
+            self.noise,
+            length,
+            n_series,
+            missing,
+            seed,
+            measurement_noise,
+            held,
+        )
 
     def attractors(
         self, *, clamps: AnyClamps | None = None, n_samples: int | None = None, seed: int = 0
@@ -129,7 +139,9 @@ class Network:
         that, or if `n_samples` is given, that many random states are (10,000 by default), and each
         attractor has ``exact=False``. `clamps` are as in `simulate`.
         """
-        return attractors(self, {} if clamps is None else clamps, n_samples, seed)
+        return attractors(
+            self.genes, self.dynamics, {} if clamps is None else clamps, n_samples, seed
+        )
 
     def write(self, path: FilePath) -> None:
         """Write the format that the suffix names: .bnet, .sbml or .graphml, which `read_network`

@@ -25,6 +25,7 @@ class Rule:
         table: the next value for each of the 2^k patterns.
         signs: +1 or -1 for each regulator whose sign is declared, else 0. A sign that is not
             declared is read off the table, and stays 0 where the rule is not monotone in it.
+            One that the table goes against is refused.
         observed: for a rule learnt from data, which patterns the data held.
     """
 
@@ -56,11 +57,35 @@ class Rule:
         acts, shown = _effects(raw) if size > 8 else _remembered_effects(raw)
         #: Whether the table depends on each regulator at all.
         self.acts = acts
-        self.signs = (
-            shown
-            if signs is None
-            else tuple([int(declared) or own for declared, own in zip(signs, shown, strict=True)])
-        )
+        self.signs = shown
+        if signs is not None:
+            if wrong := self._against(signs):
+                raise GrnoptError(
+                    f"The rule {self.expression} goes against the sign given for "
+                    f"{self.regulators[wrong[0]]}. Correct it, or give 0 to leave it open."
+                )
+            self.signs = tuple([int(sign) or own for sign, own in zip(signs, shown, strict=True)])
+
+    @classmethod
+    def unless_contradicted(
+        cls,
+        regulators: Sequence[str],
+        table: ArrayLike,
+        signs: Sequence[int],
+        observed: ArrayLike | None = None,
+    ) -> Rule:
+        """The rule with those of the signs that its table bears out."""
+        try:
+            return cls(regulators, table, signs, observed)
+        except GrnoptError:
+            wrong = cls(regulators, table)._against(signs)
+            return cls(
+                regulators, table, [s * (i not in wrong) for i, s in enumerate(signs)], observed
+            )
+
+    def _against(self, signs: Sequence[int]) -> list[int]:
+        each = enumerate(zip(signs, self.acts, self.signs, strict=False))
+        return [i for i, (sign, acts, shown) in each if sign and acts and sign * shown <= 0]
 
     @property
     def directions(self) -> tuple[int, ...]:

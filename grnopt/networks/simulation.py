@@ -1,10 +1,8 @@
 """Time series from a network."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -14,8 +12,7 @@ from grnopt.data.conditions import check_clamp, check_clamps
 from grnopt.data.series import TimeSeries
 from grnopt.data.time_grid import MAX_GRID_VALUES
 
-if TYPE_CHECKING:
-    from .network import Network
+from .dynamics import Dynamics
 
 AnyClamps = Mapping[str, int] | Mapping[Any, Mapping[str, int]]
 
@@ -31,7 +28,9 @@ def held_genes(clamp: Any, genes: Sequence[str]) -> dict[int, int]:
 
 
 def simulate(
-    network: Network,
+    genes: tuple[str, ...],
+    dynamics: Dynamics,
+    noise: float,
     length: int,
     n_series: int,
     missing: float,
@@ -43,7 +42,7 @@ def simulate(
     if not isinstance(missing, Real) or not 0 <= float(missing) <= 1:
         raise GrnoptError(f"missing is a share of the time points, from 0 to 1, not {missing!r}.")
     check_noise(measurement_noise, "measurement_noise")
-    genes, shape = network.genes, (n_series, length, len(network.genes))
+    shape = n_series, length, len(genes)
     if n_series * length * len(genes) > MAX_GRID_VALUES:
         raise GrnoptError(
             f"length x n_series x genes can be at most {MAX_GRID_VALUES:,}. Simulate less at once."
@@ -55,7 +54,7 @@ def simulate(
 
     # Separate streams: the same seed gives the same trajectory whatever is hidden or misread.
     run, hide, misread = np.random.default_rng(check_count(seed, "seed", 0)).spawn(3)
-    states = (run.random(shape, np.float32) < network.noise).view(np.uint8)
+    states = (run.random(shape, np.float32) < noise).view(np.uint8)
     states[:, 0] = run.integers(2, size=(n_series, len(genes)))
     bounds = np.arange(n_series + 1) * length
     if held:
@@ -63,9 +62,9 @@ def simulate(
             fixed = held_genes(held.get(name, {}), genes)
             own[:, list(fixed)] = 0
             own[0, list(fixed)] = list(fixed.values())
-            network.dynamics.holding(fixed).run(own, bounds[:2])
+            dynamics.holding(fixed).run(own, bounds[:2])
     else:
-        network.dynamics.run(states.reshape(-1, len(genes)), bounds)
+        dynamics.run(states.reshape(-1, len(genes)), bounds)
     if measurement_noise:
         states ^= misread.random(shape, np.float32) < measurement_noise
     values = states.astype(float)

@@ -1,20 +1,19 @@
 """Observed against predicted."""
 
-from __future__ import annotations
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap, Normalize
 
 from grnopt._base.arrays import Values
+from grnopt._base.plugin import MEAN
 from grnopt.data.series import TimeSeries
 from grnopt.data.states import MISSING, States
 from grnopt.inference.result import Result
 from grnopt.networks.network import Network
-from grnopt.registry.lookup import get_discretizer, get_model
-from grnopt.scoring.problem import Problem
+from grnopt.registry.lookup import get_discretizer
+from grnopt.scoring.discretizer import cuts_of
 
-from .series import Timeline, heat_map, key
+from .series import drawn_rows, heat_map, key
 from .style import PALETTE, name_ticks
 
 #: By 2 x observed + predicted.
@@ -29,24 +28,21 @@ _OUTCOMES = (
 def plot_fit(result: Result, data: TimeSeries, ax: Axes | None) -> Axes:
     """The data may be others than those of the inference: they are cut at the same thresholds."""
     network = result.network
-    data = data.select(network.genes)
-    discretizer = get_discretizer(network.origin.discretizer if network.origin else "mean")
-    problem = Problem(data, get_model("agn"), discretizer)
+    data = drawn_rows(data.select(network.genes))
     if result.thresholds is not None and result.thresholds.shape[1] == 1:
-        cuts = result.thresholds.loc[list(problem.genes)].to_numpy()
+        cuts = result.thresholds.loc[list(data.genes)].to_numpy()
     else:
-        cuts = problem.thresholds()
-    timeline = Timeline.of(problem.data)
-    states = problem.discretise(timeline.values, timeline.bounds, cuts)
-    predicted = predictions(Network({gene: network.rules[gene] for gene in problem.genes}), states)
+        discretizer = get_discretizer(network.origin.discretizer if network.origin else MEAN)
+        cuts = cuts_of(data.values, discretizer)
+    states = States.of(data, cuts)
+    predicted = predictions(network, states)
     compared = (states.values != MISSING) & (predicted != MISSING)
-    order = np.searchsorted(problem.genes, data.genes)
-    cells = np.where(compared, 2 * states.values + predicted, np.nan)[:, order]
+    cells = np.where(compared, 2 * states.values + predicted, np.nan)
 
     colours = ListedColormap([colour for colour, _ in _OUTCOMES])
-    ax = heat_map(cells, data, timeline, colours, Normalize(-0.5, 3.5), ax)
+    ax = heat_map(cells, data, colours, Normalize(-0.5, 3.5), ax)
     key(ax, _OUTCOMES, "not measured, or no prediction")
-    right, total = np.isin(cells, (0, 3)).sum(axis=0), compared.sum(axis=0)[order]
+    right, total = np.isin(cells, (0, 3)).sum(axis=0), compared.sum(axis=0)
     shares = ax.secondary_yaxis("right")
     name_ticks(
         shares.yaxis, [f"{r / n:.0%}" if n else "" for r, n in zip(right, total, strict=True)]

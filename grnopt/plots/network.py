@@ -1,7 +1,5 @@
 """The signed network, with the confidence in each edge."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Sequence
 

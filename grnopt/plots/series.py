@@ -1,10 +1,7 @@
 """The data as a heat map, with their gaps."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,7 +10,7 @@ from matplotlib.colors import Colormap, Normalize
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from grnopt._base.arrays import Floats, Ints
+from grnopt._base.arrays import Floats
 from grnopt.data.series import TimeSeries
 
 from .style import INK, axes_or_new, literal, name_ticks
@@ -22,31 +19,19 @@ _GAP = "#B5B5B5"
 _MOST_SERIES_MARKED = 40
 
 
-class Timeline(NamedTuple):
-    """The rows to draw: one for every step, or off the grid one for every time point."""
-
-    values: Floats
-    bounds: Ints
-    times: Floats
-
-    @classmethod
-    def of(cls, data: TimeSeries) -> Timeline:
-        if not data.on_grid:
-            return cls(data.values, data.bounds, data.times)
-        values, bounds = data.grid()
-        series = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
-        steps = np.arange(len(values)) - bounds[series]
-        return cls(values, bounds, data.times[data.bounds[series]] + steps * data.step)
+def drawn_rows(data: TimeSeries) -> TimeSeries:
+    """A row for every step, or off the grid one for every time point."""
+    return data.on_steps() if data.on_grid else data
 
 
 def plot_series(data: TimeSeries, ax: Axes | None = None) -> Axes:
     """Each gene from its lowest value to its highest."""
-    timeline = Timeline.of(data)
-    low, high = np.fmin.reduce(timeline.values), np.fmax.reduce(timeline.values)
+    data = drawn_rows(data)
+    low, high = np.fmin.reduce(data.values), np.fmax.reduce(data.values)
     # A gene that never changes is drawn as off if it is 0, and otherwise as on.
     low = np.where(high > low, low, high - (high != 0))
-    scaled = (timeline.values - low) / np.where(high > low, high - low, 1)
-    ax = heat_map(scaled, data, timeline, "viridis", Normalize(0, 1), ax)
+    scaled = (data.values - low) / np.where(high > low, high - low, 1)
+    ax = heat_map(scaled, data, "viridis", Normalize(0, 1), ax)
     bar = ax.figure.colorbar(
         ScalarMappable(Normalize(0, 1), "viridis"), cax=ax.inset_axes((1.015, 0, 0.018, 1))
     )
@@ -59,19 +44,18 @@ def plot_series(data: TimeSeries, ax: Axes | None = None) -> Axes:
 def heat_map(
     cells: Floats,
     data: TimeSeries,
-    timeline: Timeline,
     colours: str | Colormap,
     norm: Normalize,
     ax: Axes | None,
 ) -> Axes:
-    """A row for each gene and a column for each row of the timeline. NaN shows as a gap."""
+    """A row for each gene and a column for each row of the data. NaN shows as a gap."""
     n_genes = len(data.genes)
     ax = axes_or_new(ax, 9, min(1.7 + 0.22 * n_genes, max(7.5, 1.7 + 0.09 * n_genes), 12))
     ax.set_facecolor(_GAP)
     ax.imshow(cells.T, colours, norm, aspect="auto", interpolation="nearest")
     name_ticks(ax.yaxis, data.genes)
     ax.tick_params(axis="y", length=0)
-    bounds, times = timeline.bounds, timeline.times
+    bounds, times = data.bounds, data.times
     if len(data.names) == 1:
         ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
         ax.xaxis.set_major_formatter(

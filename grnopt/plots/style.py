@@ -1,7 +1,5 @@
 """The look that all plots share. Styles are set on each Axes, never in matplotlib's rcParams."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Loading the plugins of installed packages, so that a fault in one spares the others."""
 
-from __future__ import annotations
-
 import inspect
 import multiprocessing
 import re

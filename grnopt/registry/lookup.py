@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import inspect
+from collections.abc import Callable
 from functools import cache
 from importlib.metadata import entry_points
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from grnopt._base.errors import GrnoptError, suggest
-from grnopt._base.plugin import Plugin
+from grnopt._base.plugin import BuiltIn, Plugin
 from grnopt.scoring.discretizer import Discretizer
 from grnopt.scoring.model import Model
 from grnopt.scoring.scorer import Scorer
@@ -30,6 +31,15 @@ _registered: dict[tuple[str, str, str], Entry] = {}
 @cache
 def _installed() -> Installed:
     return Installed(entry_points(group="grnopt"))
+
+
+def built_in(base: type[P], suits: Callable[[type[P]], bool]) -> P:
+    """The plainest of grnopt's own plugins whose declarations suit. Installing or registering
+    other plugins therefore never changes a default."""
+    own = (plugin for plugin, distribution in _installed().entries() if distribution == "grnopt")
+    if not (found := [plugin for plugin in own if issubclass(plugin, base) and suits(plugin)]):
+        raise GrnoptError(f"One of grnopt's own {base.kind}s is missing. Install grnopt again.")
+    return min(found, key=lambda plugin: len(getattr(plugin, "uses", ())))()
 
 
 def entries() -> list[Entry]:
@@ -90,10 +100,12 @@ def _only(name: str, kind: str) -> type[Plugin]:
 
 
 def _get(kind: str, plugin: object, options: dict[str, Any]) -> Plugin:
+    base = KINDS[kind]
+    if isinstance(plugin, BuiltIn):
+        return built_in(base, lambda own: own.name == plugin)
     if isinstance(plugin, str):
         name, written = parse_plugin(plugin)
         return instantiate(_only(name, kind), written | options)
-    base = KINDS[kind]
     if isinstance(plugin, base):
         return instantiate(type(plugin), plugin.options | options) if options else plugin
     if isinstance(plugin, type):

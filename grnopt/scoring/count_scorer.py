@@ -34,6 +34,9 @@ class _CountObjective(GeneObjective):
         super().__init__(problem)
         self._scorer = scorer
         self._transitions = problem.transitions(scorer.levels)
+        if scorer.levels > 2:  # the result's thresholds are those of its rules, which have two
+            cuts = problem.thresholds(scorer.levels).tolist()
+            self.estimates = {"cuts": dict(zip(problem.genes, cuts, strict=True))}
         if not self._transitions.n:
             raise PairingError(
                 f"{scorer.name} needs observations one step apart, and these data have no such "

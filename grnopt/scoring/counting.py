@@ -81,7 +81,8 @@ class Transitions:
 
     def table(self, target: int, regulators: tuple[int, ...]) -> Floats:
         """(patterns, levels) counts for one set."""
-        size = len(regulators)
+        if not (size := len(regulators)):
+            return np.array(self._totals[target : target + 1], float)
         one = np.array([regulators], np.int32), np.zeros((1, size), np.int8)
         sets = Sets(*one, np.zeros(1, np.int8), np.array([size], np.int32))
         return np.array(self.count(target, sets).table[0], float)

@@ -2,6 +2,8 @@
 
 from abc import ABC, abstractmethod
 
+import numpy as np
+
 from grnopt._base.arrays import Floats
 from grnopt._base.plugin import Plugin
 
@@ -17,3 +19,13 @@ class Discretizer(Plugin, ABC):
 
         A value's level is the number of cuts that it exceeds. Every gene has some value.
         """
+
+
+def cuts_of(values: Floats, discretizer: Discretizer, levels: int = 2) -> Floats:
+    """The discretizer's thresholds, unless the values are levels already."""
+    missing = np.isnan(values)
+    cuts = np.tile(np.arange(levels - 1) + 0.5, (values.shape[1], 1))
+    if not (missing | ((values >= 0) & (values < levels) & (values == values.round()))).all():
+        present = ~missing.all(axis=0)
+        cuts[present] = discretizer.thresholds(values[:, present], levels)
+    return cuts

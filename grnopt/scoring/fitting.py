@@ -16,6 +16,8 @@ _MOST_TRIED = 512
 
 def errors(table: Bits, counts: Floats) -> float:
     """How many of the counted transitions the table gets wrong."""
+    if len(table) == 1:
+        return float(counts[0, 1 - table[0]])
     return float(np.where(table, counts[:, 0], counts[:, 1]).sum())
 
 

@@ -12,7 +12,6 @@ import numpy as np
 from grnopt._base.arrays import Floats
 from grnopt.networks.network import Network
 from grnopt.networks.rule import Rule
-from grnopt.topology.space import Space
 from grnopt.topology.wiring import Batch, Sets, Wiring
 
 from .problem import Problem
@@ -57,11 +56,6 @@ class Objective(ABC):
         """
         return None
 
-    def reserve(self, space: Space) -> Sequence[int] | None:
-        """Optional: the choices of a good candidate met while preparing. Searchers never see it;
-        it is scored only if Ctrl-C or the time limit cuts the search of this space short."""
-        return None
-
     def rules(self, wirings: Sequence[Wiring]) -> list[Rule]:
         """The rules of the final network. By default the model fits them to the transitions."""
         return [self.problem.fit(wiring) for wiring in wirings]
@@ -94,3 +88,16 @@ def score_in_parallel(objective: Objective, batch: Batch, n_jobs: int) -> Floats
     shares = np.array_split(batch.index, min(n, n_jobs))
     calls = (joblib.delayed(objective.score)(Batch(batch.wirings, index)) for index in shares)
     return np.concatenate(joblib.Parallel(n_jobs, prefer="threads")(calls))
+
+
+class Unprepared(GeneObjective):
+    """Stands in for an objective whose preparation was cut short. It knows nothing."""
+
+    noise = 0.0
+    notes = ("The run ended before the scorer was ready, so it has no scores and no fitted rules.",)
+
+    def score_gene(self, target: int, sets: Sets) -> Floats:
+        return np.full(len(sets.sizes), np.nan)
+
+    def rules(self, wirings: Sequence[Wiring]) -> list[Rule]:
+        return [self.problem.fit(w, np.zeros((1 << len(w.regulators), 2))) for w in wirings]

@@ -2,25 +2,43 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from copy import copy
+from dataclasses import dataclass
 
 import numpy as np
 
-from grnopt._base.arrays import Floats, Ints
+from grnopt._base.arrays import Floats
 from grnopt._base.clock import Clock
 from grnopt._base.errors import GrnoptError
 from grnopt.data.prior import Candidates, Prior
 from grnopt.data.series import TimeSeries
-from grnopt.data.states import MISSING, States
+from grnopt.data.states import States
 from grnopt.networks.network import Network
 from grnopt.networks.rule import Rule
+from grnopt.topology.part import signs_allowed
 from grnopt.topology.space import Space
 from grnopt.topology.wiring import Wiring
 
 from .counting import Transitions
-from .discretizer import Discretizer
+from .discretizer import Discretizer, cuts_of
 from .fitting import errors, settle
 from .model import Model
+
+
+@dataclass
+class Preparation:
+    """What was spent before the search, outside its budget.
+
+    Attributes:
+        rounds: how many rough searches the scorer and the defaults asked for.
+        evaluations: what those scored, counted as the search's are.
+        seconds: the whole time before the search.
+    """
+
+    rounds: int = 0
+    evaluations: int = 0
+    seconds: float = 0.0
 
 
 class Problem:
@@ -32,6 +50,7 @@ class Problem:
         variants: for each gene, the values that the model's extra variable may take.
         clock: the run's time limit. Long preparation should end once `clock.expired(0.5)`.
         budget, n_jobs: as given to `infer`, for scorers that choose a method by its cost.
+        preparation, rough: the cost of every `survey` so far, and each gene's latest wiring in one.
     """
 
     def __init__(
@@ -49,9 +68,12 @@ class Problem:
         self.data = data.select(self.genes)
         self.model, self.discretizer, self.prior = model, discretizer, prior or Prior()
         self.clock, self.budget, self.n_jobs = clock or Clock(), budget, n_jobs
-        variants = dict(zip(data.genes, model.variants(data.genes), strict=True))
-        self.variants = [tuple(variants[gene]) for gene in self.genes]
+        self._columns = data.genes
+        self.variants = self._variants()
+        self.preparation, self.rough = Preparation(), dict[int, Wiring]()
         self._candidates = self.prior.resolve(self.genes)
+        self._constants: dict[Hashable, Rule] = {}
+        self._thresholds: dict[int, Floats] = {}
         self._states: dict[int, States] = {}
         self._transitions: dict[int, Transitions] = {}
         if np.bincount(data.series[data.measured]).max(initial=0) < 2:
@@ -59,6 +81,18 @@ class Problem:
                 "The data hold no usable transition: no series has two measured time points. "
                 "Check the time and series columns."
             )
+
+    def under(self, model: Model) -> Problem:
+        """The same problem with another model. They share the clock and what has been prepared."""
+        other = copy(self)
+        other.model, other._constants = model, {}
+        other.variants = other._variants()
+        return other
+
+    def _variants(self) -> list[tuple[int, ...]]:
+        """A model's options may follow the order of the user's columns."""
+        by_gene = dict(zip(self._columns, self.model.variants(self._columns), strict=True))
+        return [tuple(by_gene[gene]) for gene in self.genes]
 
     def candidates(self, target: int) -> Candidates:
         """The regulators that the prior allows this gene."""
@@ -76,10 +110,25 @@ class Problem:
             values,
         )
 
+    def largest_space(self, *, signed: bool = True) -> Space:
+        """That of the gene with the most topologies."""
+        unlike = {(self._candidates.shape(t), own): t for t, own in enumerate(self.variants)}
+        return max((self.space(t, signed=signed) for t in unlike.values()), key=lambda s: s.size)
+
+    def empty_wiring(self, target: int, *, signed: bool = True) -> Wiring:
+        """The wiring of the gene's empty candidate, without building its space."""
+        values, edges = (
+            self.model.edge_values if signed else (0,),
+            self._candidates.required(target),
+        )
+        signs = tuple([signs_allowed(values, sign)[0] for _, sign in edges])
+        variant = self.variants[target][0] if signed else -1
+        return Wiring(target, tuple([regulator for regulator, _ in edges]), signs, variant)
+
     def states(self, levels: int = 2) -> States:
         """The discretised data on the time grid."""
         if levels not in self._states:
-            self._states[levels] = self.discretise(*self.data.grid(), self.thresholds(levels))
+            self._states[levels] = States.of(self.data.on_steps(), self.thresholds(levels))
         return self._states[levels]
 
     def transitions(self, levels: int = 2) -> Transitions:
@@ -90,28 +139,9 @@ class Problem:
 
     def thresholds(self, levels: int = 2) -> Floats:
         """(genes, levels - 1) cuts. Data that are already levels pass unchanged."""
-        values = self.data.values
-        missing = np.isnan(values)
-        cuts = np.tile(np.arange(levels - 1) + 0.5, (len(self.genes), 1))
-        if not (missing | ((values >= 0) & (values < levels) & (values == values.round()))).all():
-            present = ~missing.all(axis=0)
-            cuts[present] = self.discretizer.thresholds(values[:, present], levels)
-        return cuts
-
-    @property
-    def most_levels(self) -> int:
-        """The finest discretisation that has been asked for."""
-        return max(self._states, default=2)
-
-    def discretise(self, values: Floats, bounds: Ints, cuts: Floats) -> States:
-        """Any rows of these genes as states. A clamped gene is at its clamp throughout."""
-        levels = cuts.shape[1] + 1
-        discrete = np.where(np.isnan(values), np.int8(MISSING), np.int8(0))
-        for cut in cuts.T:
-            discrete += values > cut
-        clamps = np.where(self.data.clamped == 1, np.int8(levels - 1), self.data.clamped)
-        held = np.repeat(clamps, np.diff(bounds), axis=0)
-        return States(np.where(held == MISSING, discrete, held), bounds, clamps, levels)
+        if levels not in self._thresholds:
+            self._thresholds[levels] = cuts_of(self.data.values, self.discretizer, levels)
+        return self._thresholds[levels]
 
     def fit(self, wiring: Wiring, counts: Floats | None = None) -> Rule:
         """The model's rule for the wiring, with any open signs and variant chosen to fit.
@@ -120,9 +150,20 @@ class Problem:
         """
         if counts is None:
             counts = self.transitions().table(wiring.target, wiring.regulators)
+        if wiring.regulators:
+            return self._fit(wiring, counts)
+        # Of a whole genome, most genes may be left with one of a few constant rules.
+        key = self.variants[wiring.target], wiring.variant, counts.tobytes()
+        return self._constants.get(key) or self._constants.setdefault(
+            key, self._fit(wiring, counts)
+        )
+
+    def _fit(self, wiring: Wiring, counts: Floats) -> Rule:
         wiring, table = settle(self.model, wiring, self.variants[wiring.target], counts)
         observed = counts[:, 0] + counts[:, 1] >= 0.5 if self.model.learns_tables else None
-        return Rule([self.genes[r] for r in wiring.regulators], table, wiring.signs, observed)
+        return Rule.unless_contradicted(
+            [self.genes[r] for r in wiring.regulators], table, wiring.signs, observed
+        )
 
     def error_rate(self, wirings: Sequence[Wiring], rules: Sequence[Rule]) -> float:
         """The share of adjacent observations that the rules get wrong, as a flip rate."""

@@ -1,6 +1,7 @@
 """The kind of plugin that judges topologies."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Collection
 from typing import ClassVar
 
 from grnopt._base.plugin import Plugin
@@ -19,6 +20,11 @@ class Scorer(Plugin, ABC):
     ignores_signs: ClassVar[bool] = False
     #: The score is a natural-log probability, up to a constant, so that posteriors can be had.
     log_probability: ClassVar[bool] = False
+    #: An edge must earn its place. Without that, free truth tables take every regulator allowed.
+    penalises_edges: ClassVar[bool] = True
+    #: Which of "continuous values", "stimulus" and "prior probabilities" the scorer takes into
+    #: account by itself. The result notes any that is given and left out.
+    uses: ClassVar[Collection[str]] = ()
 
     @abstractmethod
     def objective(self, problem: Problem) -> Objective:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import deque
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,11 +11,11 @@ import numpy as np
 from grnopt._base.arrays import Floats, Ints
 
 if TYPE_CHECKING:
-    from .task import Task
+    from .task import Moves, Task
 
-_MOST_PAIRS = 20_000
-_MOST_MOVES = 1_000  # for each size
-_WIDEST = 12
+_MOST_PAIRS = 20_000  # every pair of 200 regulators; a few milliseconds
+_MOST_MOVES = 1_000  # for each larger size, which sets the beam's width
+_WIDEST = 12  # candidates in the beam; the rest of a posterior is seldom more than a trace
 
 Leaders = dict[tuple[int, ...], float]
 
@@ -27,6 +29,10 @@ def climb(task: Task) -> Leaders:
 
     Returns the choices and the score of the best few candidates of each size.
     """
+    return beam_search(task) | polish(task)
+
+
+def beam_search(task: Task) -> Leaders:
     space = task.space
     width = min(max(_MOST_MOVES // max(space.n_choices, 1), 3), _WIDEST)
     beam = space.rows([()])
@@ -44,7 +50,7 @@ def climb(task: Task) -> Leaders:
         if fruitless == 2:
             break
         beam = moves.choices if every_pair and size == 1 else space.rows(best)
-    return leaders | polish(task)
+    return leaders
 
 
 def _best(rows: Ints, scores: Floats, n: int) -> Leaders:
@@ -60,16 +66,22 @@ def polish(task: Task) -> Leaders:
 
     Returns the best, and the best few of its neighbours in the last gene.
     """
-    space = task.space
-    leaders: Leaders = {}
-    settled = False
+    return leaders_of(task, deque(scans(task), 1))
+
+
+def scans(task: Task) -> Iterator[Moves]:
+    """The steps of `polish`. Each scores one gene's neighbours of the best, and so may move it."""
+    space, settled = task.space, False
     while not settled:
         settled = True
         for block in space.blocks:
             best = task.best_choices
             smaller = [tuple(c for c in best if c != gone) for gone in best if gone in block]
-            moves = task.additions(space.rows([best, *smaller]), block, itself=True)
+            yield task.additions(space.rows([best, *smaller]), block, itself=True)
             settled &= task.best_choices == best
-            if settled and block.stop == space.n_choices:
-                leaders = _best(moves.choices, moves.scores, _WIDEST)
-    return leaders | {task.best_choices: task.best_score}
+
+
+def leaders_of(task: Task, last: Iterable[Moves]) -> Leaders:
+    """The task's best, and the best few of its last scan if there was one."""
+    near = next((_best(moves.choices, moves.scores, _WIDEST) for moves in last), {})
+    return near | {task.best_choices: task.best_score}

@@ -1,14 +1,13 @@
 """What the stochastic searchers share: a random move, a way round repeats, and a stop."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np
 
 from grnopt._base.arrays import Values
+from grnopt._base.clock import Stop
 
-from .task import Stop, Task
+from .task import Task
 
 _LONGEST_WALK = 24
 

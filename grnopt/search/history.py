@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from .ledger import Ledger
+from .ledger import Improvement, Ledger
 
 
 def count_evaluations(ledgers: Sequence[Ledger]) -> int:
@@ -14,15 +14,21 @@ def count_evaluations(ledgers: Sequence[Ledger]) -> int:
     return math.ceil(sum(ledger.used for ledger in ledgers) / len(ledgers))
 
 
-def history(ledgers: Sequence[Ledger], sign: float, began: float, ended: float) -> pd.DataFrame:
-    """A row for each improvement.
+def history(
+    ledgers: Sequence[Ledger], rest: float, sign: float, began: float, ended: float
+) -> pd.DataFrame:
+    """A row for each improvement. `rest` is the score of the genes that were not reached.
 
     Searches of single genes are told as if they had run side by side, one score each in turn,
     with their time spread evenly over their evaluations.
     """
-    rows = np.array([row for ledger in ledgers for row in ledger.history])
+    n_searches = len(ledgers)
+    ledgers = [ledger for ledger in ledgers if not math.isnan(ledger.score)]
+    rows = np.array(
+        [row for ledger in ledgers for row in ledger.history] or [Improvement(0, 0, began)]
+    )
     evaluation, best, seconds = rows.T
-    if len(ledgers) > 1:
+    if ledgers and n_searches > 1:
         turns = np.unique(np.append(evaluation, 1))
         best = np.zeros(len(turns))
         for ledger in ledgers:
@@ -31,13 +37,13 @@ def history(ledgers: Sequence[Ledger], sign: float, began: float, ended: float) 
         used = np.sort([ledger.used for ledger in ledgers])
         finished = np.searchsorted(used, turns)
         spent = np.append(0, used.cumsum())[finished] + turns * (len(used) - finished)
-        evaluation = np.ceil(spent / len(ledgers))
+        evaluation = np.ceil(spent / n_searches)
         seconds = began + (ended - began) * spent / used.sum()
     last = np.append(evaluation[1:] != evaluation[:-1], True)
     return pd.DataFrame(
         {
             "evaluation": evaluation[last].astype(np.int64),
-            "best_score": sign * best[last],
+            "best_score": sign * best[last] + rest,
             "seconds": seconds[last],
         }
     )

@@ -1,7 +1,5 @@
 """The books of one search: what it has spent, and the best that it has found."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -34,8 +32,8 @@ class Ledger:
     #: Candidates paid for in earlier rounds, which are free to score again.
     paid: set[int] = field(default_factory=set)
     stopped_by: str = "searcher"
-    #: The variables with any posterior probability of an edge, and that probability.
-    posterior: tuple[Ints, Floats] | None = None
+    #: The target, the regulator and the probability of each optional edge that has any.
+    posterior: tuple[Ints, Ints, Floats] | None = None
     notes: list[str] = field(default_factory=list)
 
     def record(self, rows: Ints, scores: Floats, adds: Bools, first: int, seconds: float) -> None:

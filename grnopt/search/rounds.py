@@ -1,14 +1,12 @@
 """Running a searcher on an objective: once for the whole network, or once for each gene."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from grnopt._base.errors import GrnoptError
-from grnopt._base.parallel import spread
+from grnopt._base.parallel import spread_until
 from grnopt._base.progress import bar
 from grnopt.scoring.objective import GeneObjective, Objective
 from grnopt.scoring.problem import Problem
@@ -20,8 +18,9 @@ from .ledger import Ledger
 from .searcher import Searcher
 from .task import Limits, Task
 
-_MAX_ROUNDS = 4
-_STOPS = ("interrupt", "time_limit", "budget", "patience", "stall", "searcher", "exhausted")
+CUT_SHORT = ("interrupt", "time_limit")
+_STOPS = (*CUT_SHORT, "budget", "patience", "stall", "searcher", "exhausted")
+_MAX_ROUNDS = 4  # an estimate of the noise has mostly settled after two
 
 
 @dataclass(frozen=True)
@@ -40,25 +39,29 @@ class Plan:
         return isinstance(self.objective, GeneObjective)
 
     @property
+    def signed(self) -> bool:
+        return not self.scorer.ignores_signs
+
+    @property
     def n_searches(self) -> int:
         return len(self.problem.genes) if self.splits else 1
 
-    @cached_property
-    def _whole(self) -> Space:
-        return self.problem.space(signed=not self.scorer.ignores_signs)
-
     def space(self, search: int) -> Space:
-        if self.splits:
-            return self.problem.space(search, signed=not self.scorer.ignores_signs)
-        return self._whole
+        return self.problem.space(search, signed=self.signed) if self.splits else self.largest
 
+    @cached_property
     def largest(self) -> Space:
-        return max(map(self.space, range(self.n_searches)), key=lambda space: space.size)
+        return (self.problem.largest_space if self.splits else self.problem.space)(
+            signed=self.signed
+        )
 
 
 @dataclass(frozen=True)
-class Found:
-    """A finished search: the final objective, a ledger for each search, a wiring for each gene."""
+class Searched:
+    """The final objective, a ledger for each search and a wiring for each gene.
+
+    A gene that the last round did not reach has the score NaN in its ledger.
+    """
 
     plan: Plan
     ledgers: Sequence[Ledger]
@@ -70,87 +73,113 @@ class Found:
         clock = self.plan.problem.clock
         if clock.interrupted or clock.cut_short:
             return "interrupt" if clock.interrupted else "time_limit"
-        return min((ledger.stopped_by for ledger in self.ledgers), key=_STOPS.index)
+        return min({ledger.stopped_by for ledger in self.ledgers}, key=_STOPS.index)
 
 
 @dataclass(frozen=True)
-class _Round:
+class Round:
+    """One search of the whole network, or one of each gene.
+
+    Attributes:
+        seed: the run's seed and the round's number.
+        takes_rough: whether a gene that runs out of time may take its wiring from the scorer's
+            survey. Not for a searcher that the user named, which must be judged by what it found.
+    """
+
     plan: Plan
     searcher: Searcher
     limits: Limits
     seed: tuple[int, int]
-    n_jobs: int
-    unhurried_until: float
+    takes_rough: bool
+
+    def run(self, earlier: Searched | None, progress: bool) -> Searched:
+        plan, problem, clock = self.plan, self.plan.problem, self.plan.problem.clock
+        ledgers = list(earlier.ledgers if earlier else (Ledger() for _ in range(plan.n_searches)))
+        if not plan.splits:
+            with bar(progress, self.limits.budget, "evaluations") as report:
+                ledger, whole = self._search(math.inf, (0, ledgers[0]), report)
+            return Searched(plan, [ledger], whole)
+        # Early in the run there is no hurry, and the first genes also pay for loading the kernels.
+        work = partial(self._search, clock.elapsed + clock.remaining / 4)
+        items, reached = [] if clock.expired() else list(enumerate(ledgers)), dict[int, Wiring]()
+        with bar(progress, len(ledgers), "genes") as report:
+            for gene, done in spread_until(work, items, problem.n_jobs, clock, clock.expired):
+                ledgers[gene], (reached[gene],) = done
+                clock.interrupted |= ledgers[gene].stopped_by == "interrupt"
+                report(len(reached))
+        wirings = []
+        for gene, ledger in enumerate(ledgers):
+            if (wiring := reached.get(gene)) is None:
+                ledger.score, ledger.posterior = math.nan, None
+                wiring = earlier.wirings[gene] if earlier else self._rough(gene)
+            wirings.append(wiring or problem.empty_wiring(gene, signed=plan.signed))
+        return Searched(plan, ledgers, wirings)
 
     def task(
-        self, search: int, ledger: Ledger, report: Callable[[int], object] | None = None
+        self,
+        search: int,
+        ledger: Ledger,
+        deadline: float = math.inf,
+        report: Callable[[int], object] | None = None,
     ) -> Task:
-        plan, limits, clock = self.plan, self.limits, self.plan.problem.clock
-        if plan.splits and clock.limit < math.inf:
-            # Twice a fair share, so that late genes are not starved. Early in the run there is no
-            # hurry, and the first genes also pay for loading the kernels.
-            share = 2 * self.n_jobs * clock.remaining / (plan.n_searches - search)
-            limits = replace(limits, deadline=max(clock.elapsed + share, self.unhurried_until))
         return Task(
-            plan.objective,
-            plan.space(search),
-            higher_is_better=plan.scorer.higher_is_better,
-            log_probability=plan.scorer.log_probability,
+            self.plan.objective,
+            self.plan.space(search),
+            higher_is_better=self.plan.scorer.higher_is_better,
+            log_probability=self.plan.scorer.log_probability,
             seed=(*self.seed, search),
-            limits=limits,
+            limits=replace(self.limits, deadline=deadline),
             ledger=ledger,
-            n_jobs=1 if plan.splits else self.n_jobs,
+            n_jobs=1 if self.plan.splits else self.plan.problem.n_jobs,
             on_progress=report,
         )
 
-    def one(
-        self, item: tuple[int, Ledger], report: Callable[[int], object] | None = None
+    def _search(
+        self,
+        unhurried_until: float,
+        item: tuple[int, Ledger],
+        report: Callable[[int], object] | None = None,
     ) -> tuple[Ledger, Sequence[Wiring]]:
-        task = self.task(*item, report)
-        return task.run(self.searcher.search), task.space.wirings(task.best_choices)
+        (search, ledger), problem = item, self.plan.problem
+        # Twice a fair share of the time, so that late genes are not starved.
+        share = 2 * problem.n_jobs * problem.clock.remaining / (self.plan.n_searches - search)
+        task = self.task(
+            search, ledger, max(problem.clock.elapsed + share, unhurried_until), report
+        )
+        if task.run(self.searcher.search).stopped_by in CUT_SHORT and (
+            rough := self._rough(search)
+        ):
+            task.offer(rough)
+        return ledger, task.space.wirings(task.best_choices)
 
-    def run(self, ledgers: Sequence[Ledger], progress: bool) -> Found:
-        items, clock = list(enumerate(ledgers)), self.plan.problem.clock
-        done: list[tuple[Ledger, Sequence[Wiring]]] = []
-        if self.plan.splits:
-            with bar(progress, len(items), "genes") as report:
-                for outcome in spread(self.one, items, self.n_jobs, clock):
-                    done.append(outcome)
-                    clock.interrupted |= outcome[0].stopped_by == "interrupt"
-                    report(len(done))
-        else:
-            with bar(progress, self.limits.budget, "evaluations") as report:
-                done.append(self.one(items[0], report))
-        wirings = [wiring for _, own in done for wiring in own]
-        return Found(self.plan, [ledger for ledger, _ in done], wirings)
+    def _rough(self, gene: int) -> Wiring | None:
+        plan = self.plan
+        allowed = self.takes_rough or plan.problem.clock.interrupted
+        return plan.problem.rough.get(gene) if allowed and plan.splits and not plan.signed else None
 
 
-def search(
-    plan: Plan, searcher: Searcher, limits: Limits, seed: int, n_jobs: int, progress: bool
-) -> Found:
-    """Search, and while the objective re-estimates itself from the best found, search again."""
-    if type(searcher).check is not Searcher.check:
-        searcher.check(plan.largest(), limits.budget)
-    ledgers: Sequence[Ledger] = [Ledger() for _ in range(plan.n_searches)]
+def alternate(current: Round, progress: bool) -> Searched:
+    """Search, and while the objective estimates itself anew from the best found, search again."""
+    searched = None
     for number in range(_MAX_ROUNDS):
-        clock = plan.problem.clock
-        unhurried_until = clock.elapsed + clock.remaining / 4
-        current = _Round(plan, searcher, limits, (seed, number), n_jobs, unhurried_until)
-        found = current.run(ledgers, progress)
-        ledgers = found.ledgers
-        if found.stopped_by in ("interrupt", "time_limit"):
-            return found
-        if any(ledger.score == -math.inf for ledger in ledgers):
+        current = replace(current, seed=(current.seed[0], number))
+        searched = current.run(searched, progress)
+        if searched.stopped_by in CUT_SHORT:
+            return searched
+        if any(ledger.score == -math.inf for ledger in searched.ledgers):
             raise GrnoptError(
                 "No candidate that was tried can explain the data: each has probability 0. "
                 "If noise is 0, give a noise above 0 or leave it to be estimated."
             )
-        refitted = plan.objective.refit(found.wirings)
+        refitted = None
+        with current.plan.problem.clock.abortable():
+            refitted = current.plan.objective.refit(searched.wirings)
         if refitted is None:
-            return found
-        plan = Plan(refitted, plan.scorer)
-        if found.stopped_by in ("budget", "patience"):
+            return searched
+        current = replace(current, plan=Plan(refitted, current.plan.scorer))
+        if searched.stopped_by in ("budget", "patience"):
             break
-    for item in enumerate(ledgers):
-        replace(current, plan=plan).task(*item).rescore()
-    return replace(found, plan=plan)
+    assert searched is not None
+    for search, ledger in enumerate(searched.ledgers):
+        current.task(search, ledger).rescore()
+    return replace(searched, plan=current.plan)

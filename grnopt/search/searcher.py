@@ -15,6 +15,8 @@ class Searcher(Plugin, ABC):
     kind = "searcher"
     #: The search draws no random numbers, so the seed does not matter.
     deterministic: ClassVar[bool] = False
+    #: "exhaustive", "surrogate" (it spends time to save evaluations), "sampling" or "greedy".
+    strategy: ClassVar[str | None] = None
 
     def check(self, space: Space, budget: int | None) -> None:
         """Optional: raise PairingError, before any search starts, if the space is out of reach."""

@@ -13,9 +13,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from grnopt._base.arrays import Floats, Ints, Values
+from grnopt._base.clock import Stop
 from grnopt._base.errors import GrnoptError
 from grnopt.scoring.objective import GeneObjective, Objective, score_in_parallel
 from grnopt.topology.space import Space
+from grnopt.topology.wiring import Wiring
 
 from .climbing import climb
 from .ledger import Ledger
@@ -23,10 +25,6 @@ from .ledger import Ledger
 _STALL = 500  # calls in a row that ask for nothing new
 _SMALL = 2_000  # in a space up to this size moves too are cached, so that its end is noticed
 _SLICE_SECONDS = 0.1  # the limits are checked about this often within a large batch
-
-
-class Stop(BaseException):
-    """Ends a search. Not an Exception, so that no searcher's `except Exception` swallows it."""
 
 
 class Moves(NamedTuple):
@@ -209,7 +207,8 @@ class Task:
         space = self.space
         present = np.bincount(space.choice_variables, probabilities, space.n_variables)
         variables = np.flatnonzero(space.optional & (present > 0))
-        self.ledger.posterior = variables, np.minimum(present[variables], 1.0)
+        edges = space.targets[variables], space.regulators[variables]
+        self.ledger.posterior = *edges, np.minimum(present[variables], 1.0)
 
     def note(self, text: str) -> None:
         """Tell the user something about this search. It is warned of and kept in the result."""
@@ -222,18 +221,14 @@ class Task:
         try:
             if previous is not None:
                 self.rescore()
-            if self.space.size > 1:
-                search(self)
-            else:
+            if self.space.size == 1:
                 raise Stop("exhausted")
+            with self._clock.abortable():
+                search(self)
         except Stop as stop:
             ledger.stopped_by = stop.args[0]
-        except BaseException as error:
-            if not self._clock.takes(error):
-                raise
+        if self._clock.interrupted:
             ledger.stopped_by = "interrupt"
-        if ledger.stopped_by in ("interrupt", "time_limit"):
-            self._fall_back()
         if ledger.best is None:
             ledger.used = max(ledger.used, 1)
             self.rescore()
@@ -254,17 +249,16 @@ class Task:
         ledger.record(rows, scores, self.space.choice_adds, first, seconds)
         self._cache[self.space.keys(rows)[0]] = float(scores[0])
 
-    def _fall_back(self) -> None:
-        if (choices := self._objective.reserve(self.space)) is not None:
-            rows, ledger = self.space.rows([choices]), self.ledger
-            ledger.used += 1
-            adds = self.space.choice_adds
-            ledger.record(rows, self._score(rows), adds, ledger.used, self._clock.elapsed)
+    def offer(self, wiring: Wiring) -> None:
+        """Score one gene's unsigned wiring, found elsewhere, whatever the limits say."""
+        rows, ledger = self.space.choices_of([wiring.regulators]), self.ledger
+        ledger.used += 1
+        adds = self.space.choice_adds
+        ledger.record(rows, self._score(rows), adds, ledger.used, self._clock.elapsed)
 
     def _check_clock(self) -> None:
-        if self._clock.interrupted:
-            raise Stop("interrupt")
-        if self._clock.expired() or self._clock.elapsed >= self._limits.deadline:
+        self._clock.check()
+        if self._clock.elapsed >= self._limits.deadline:
             raise Stop("time_limit")
 
     def _allowance(self) -> int:

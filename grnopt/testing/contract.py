@@ -1,7 +1,5 @@
 """How checks are run and reported, and the checks that hold for every kind of plugin."""
 
-from __future__ import annotations
-
 import pickle
 import random
 from collections.abc import Iterator

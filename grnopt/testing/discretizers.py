@@ -1,7 +1,5 @@
 """The contract of a discretizer."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from grnopt._base.arrays import Floats

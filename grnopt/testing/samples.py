@@ -1,7 +1,5 @@
 """The small problems on which plugins are checked."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np
@@ -45,3 +43,14 @@ def data_sets() -> dict[str, TimeSeries]:
         "data with gaps": replace(complete, values=np.where(hidden, np.nan, complete.values)),
         "continuous data": replace(complete, values=complete.values + rng.uniform(1, 1.5, shape)),
     }
+
+
+WIDEST = 11
+
+
+def wide_problem() -> tuple[TimeSeries, Prior]:
+    """Complete series in which one gene may have WIDEST regulators, and the others none."""
+    genes = [f"G{i:02}" for i in range(WIDEST)]
+    ring = Network({gene: Rule([genes[i - 1]], [0, 1]) for i, gene in enumerate(genes)}, 0.05)
+    beliefs = tuple(Belief(gene, genes[0], None) for gene in genes)
+    return ring.simulate(20, n_series=3), Prior(beliefs=beliefs, others="absent")

@@ -1,7 +1,5 @@
 """The contract of a scorer: every fast path must agree with scoring one network at a time."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +10,7 @@ import numpy as np
 
 from grnopt._base.arrays import Floats
 from grnopt._base.errors import GrnoptWarning, PairingError
+from grnopt._base.plugin import AGN, BNP, MEAN
 from grnopt.data.prior import Prior
 from grnopt.data.series import TimeSeries
 from grnopt.inference.infer import infer
@@ -27,7 +26,7 @@ from grnopt.topology.space import Space
 from grnopt.topology.wiring import Batch, Sets, Wiring
 
 from .contract import check_basics, checking, require, require_same, shipped
-from .samples import NETWORK, PRIOR, data_sets
+from .samples import NETWORK, PRIOR, WIDEST, data_sets, wide_problem
 
 _N_NETWORKS = 12
 
@@ -35,7 +34,7 @@ _N_NETWORKS = 12
 def check_scorer(
     scorer: str | Scorer | type[Scorer],
     *,
-    models: Iterable[str | Model] = ("agn", "bnp"),
+    models: Iterable[str | Model] = (AGN, BNP),
     data: TimeSeries | None = None,
 ) -> None:
     """Check that batches, one-step moves, the split by gene, threads and a pickled copy all give
@@ -50,10 +49,10 @@ def check_scorer(
     scorer = get_scorer(scorer)
     check_basics(scorer)
     samples, prior = (data_sets(), PRIOR) if data is None else ({"the given data": data}, Prior())
-    served = False
+    served, models = False, list(models)
     for model, (label, series) in product(map(get_model, models), samples.items()):
         with checking(scorer, f"model {model.name}, {label}"):
-            problem = Problem(series, model, get_discretizer("mean"), prior, budget=_N_NETWORKS)
+            problem = Problem(series, model, get_discretizer(MEAN), prior, budget=_N_NETWORKS)
             try:
                 trial = _Trial(scorer, problem)
             except PairingError:
@@ -63,8 +62,25 @@ def check_scorer(
             if data is None:
                 trial.check_direction()
             _check_result(scorer, problem)
+    for model in map(get_model, models if data is None else ()):
+        with checking(scorer, f"model {model.name}, sets of up to {WIDEST} regulators"):
+            _check_wide_sets(scorer, model)
     with checking(scorer):
         require(served, "refuses every pairing. Give check_scorer models= and data= that it serves")
+
+
+def _check_wide_sets(scorer: Scorer, model: Model) -> None:
+    """Large sets often take another path, which must not draw in the rest of their batch."""
+    data, prior = wide_problem()
+    problem = Problem(data, model, get_discretizer(MEAN), prior, budget=_N_NETWORKS)
+    try:
+        plain, fast = scorer.objective(problem), scorer.objective(problem)
+    except PairingError:
+        return
+    space = problem.space(signed=not scorer.ignores_signs)
+    batch = space.batch(space.to_choices(np.tri(WIDEST + 1, space.n_variables, -1, np.int8)))
+    found, breach = fast.score(batch), "scores a set otherwise beside larger sets than alone"
+    require_same(_scores(found, len(batch.index)), _plain(plain, _networks(batch)), breach)
 
 
 def _draw(space: Space, rng: np.random.Generator, n: int) -> list[list[Wiring]]:

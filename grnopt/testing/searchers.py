@@ -1,7 +1,5 @@
 """The contract of a searcher."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -10,6 +8,7 @@ import numpy as np
 
 from grnopt._base.arrays import Floats
 from grnopt._base.errors import PairingError
+from grnopt._base.plugin import BNP, MEAN
 from grnopt.data.prior import Prior
 from grnopt.data.series import TimeSeries
 from grnopt.registry.lookup import get_discretizer, get_model, get_searcher
@@ -84,7 +83,7 @@ class _Case:
 
 def _cases() -> list[_Case]:
     def problem(data: TimeSeries, prior: Prior) -> Problem:
-        return Problem(data, get_model("bnp"), get_discretizer("mean"), prior)
+        return Problem(data, get_model(BNP), get_discretizer(MEAN), prior)
 
     data = NETWORK.simulate(3)
     mixed, few = problem(data, PRIOR), problem(data, Prior(["A"]))

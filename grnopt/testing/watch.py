@@ -1,7 +1,5 @@
 """Running a searcher that may misbehave: leave the space, swallow the stop, or never return."""
 
-from __future__ import annotations
-
 import ctypes
 import threading
 from collections.abc import Callable
@@ -11,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from grnopt._base.arrays import Floats, Ints
+from grnopt._base.clock import Stop
 from grnopt._base.errors import GrnoptError
 from grnopt.search.ledger import Ledger
-from grnopt.search.task import Moves, Stop, Task
+from grnopt.search.task import Moves, Task
 
 from .contract import ContractError
 

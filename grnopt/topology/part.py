@@ -1,7 +1,5 @@
 """One gene's share of a search space."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from functools import lru_cache
@@ -39,6 +37,11 @@ class Part:
     depth: int
 
 
+def signs_allowed(values: tuple[int, ...], known: int) -> list[int]:
+    """Which of a model's edge values a required edge may take, given its known sign or 0."""
+    return [value or known for value in values if value * known >= 0] or [known]
+
+
 @lru_cache(4)  # genes of which the prior says nothing share their candidates, and so their part
 def make_part(candidates: Candidates, variants: tuple[int, ...], values: tuple[int, ...]) -> Part:
     edge_values = np.array(values)
@@ -59,7 +62,7 @@ def make_part(candidates: Candidates, variants: tuple[int, ...], values: tuple[i
     required, open_variables = [], []
     for slot, i in enumerate(np.flatnonzero(candidates.required)):
         regulator, sign = int(candidates.regulators[i]), int(candidates.signs[i])
-        allowed = [v or sign for v in values if v * sign >= 0] or [sign]
+        allowed = signs_allowed(values, sign)
         required.append((regulator, allowed[0]))
         open_variables.append((regulator, slot, allowed))
     open_variables.append((-1, VARIANT, list(variants)))

@@ -207,6 +207,12 @@ class Space:
         width = max(map(len, lists), default=0)
         return np.array([row + [-1] * (width - len(row)) for row in lists], np.int32, ndmin=2)
 
+    def choices_of(self, sets: Iterable[Iterable[int]]) -> Ints:
+        """Sets of regulators as rows of choices, in one gene's space without signs."""
+        required = self._parts[0].required[:, 0].tolist()
+        optional = ([gene for gene in regulators if gene not in required] for regulators in sets)
+        return self.rows(self.regulators.searchsorted(genes).tolist() for genes in optional)
+
     def extend(
         self, bases: Ints, among: range | None = None, later: bool = False, itself: bool = False
     ) -> Extensions:

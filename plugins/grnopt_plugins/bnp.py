@@ -65,13 +65,13 @@ class BNp(grnopt.Model):
         self, counts: grnopt.Counts, sets: grnopt.Sets, variants: Sequence[int], noise: Floats
     ) -> Floats:
         """The mean likelihood over the open signs and bias."""
-        if sets.regulators.shape[1] > _MOST_ENUMERATED:
+        if sets.sizes.max(initial=0) > _MOST_ENUMERATED:
             raise NotImplementedError
         evidence = np.empty((len(sets.sizes), len(noise)))
         kinds = np.column_stack([sets.sizes, sets.signs])
         distinct, which = np.unique(kinds, axis=0, return_inverse=True)
         for kind, (size, *signs) in enumerate(distinct.tolist()):
-            rows = np.flatnonzero(which == kind)
+            rows = np.flatnonzero(which.ravel() == kind)
             table = counts.table[rows, : 1 << size].astype(float)
             rules = _all_tables(tuple(signs[:size]), tuple(variants))
             wrong = table[:, :, 1].sum(1)[:, None] + (table[:, :, 0] - table[:, :, 1]) @ rules

@@ -16,6 +16,7 @@ class Exhaustive(grnopt.Searcher):
     limit: int = 10_000_000
 
     name = "exhaustive"
+    strategy = "exhaustive"
     deterministic = True
 
     def __post_init__(self) -> None:

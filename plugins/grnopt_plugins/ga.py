@@ -8,7 +8,15 @@ import numpy as np
 import grnopt
 from grnopt import Values
 
-_MUTATION = 1 / 3  # low, since a child that repeats an earlier candidate is mutated as well
+
+@dataclass(frozen=True)
+class Tuning:
+    mutation: float = 1 / 3  # low, since a child that repeats a candidate is mutated as well
+    tries: int = 3  # of each choice without a new best, by when most have been tried
+    patience: tuple[int, int] = (200, 3_000)  # the bounds on that, in evaluations
+
+
+TUNING = Tuning()
 
 
 @dataclass(frozen=True)
@@ -35,7 +43,9 @@ class GA(grnopt.Searcher):
 
     def search(self, task: grnopt.Task) -> None:
         space = task.space
-        explorer = grnopt.Explorer(task, patience=min(max(200, 3 * space.n_choices), 3_000))
+        explorer = grnopt.Explorer(
+            task, patience=int(np.clip(TUNING.tries * space.n_choices, *TUNING.patience))
+        )
         hinted = self.hint and task.has_hint
         task.evaluate(task.start if hinted else space.empty)
         first = task.best
@@ -79,7 +89,7 @@ def _algorithm(explorer: grnopt.Explorer, founders: Values) -> Any:
     class EdgeMutation(Mutation):  # type: ignore[misc]
         def _do(self, problem: Any, children: Values, *args: Any, **kwargs: Any) -> Values:
             children = space.repair(children, rng)
-            chosen = rng.random(len(children)) < _MUTATION
+            chosen = rng.random(len(children)) < TUNING.mutation
             children[chosen] = explorer.mutate(children[chosen])
             return children
 

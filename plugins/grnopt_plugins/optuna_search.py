@@ -23,9 +23,16 @@ if TYPE_CHECKING:
     from optuna.samplers import BaseSampler
 
 _CREATING = threading.Lock()
-_PATIENCE = 100
-_FIRST_MOVES = 5
-_MOST_CATEGORIES = 128
+
+
+@dataclass(frozen=True)
+class Tuning:
+    patience: int = 100  # evaluations without a new best, at 3 to 5 ms a trial
+    first_moves: int = 5  # neighbours of the start, in place of TPE's uniform draws
+    most_categories: int = 128  # of one parameter; a trial's cost grows with them
+
+
+TUNING = Tuning()
 
 
 @dataclass(frozen=True)
@@ -70,7 +77,7 @@ class Optuna(grnopt.Searcher):
         from optuna.trial import TrialState, create_trial
 
         task.evaluate(task.start if self.hint else task.space.empty)
-        explorer, encoding = grnopt.Explorer(task, _PATIENCE), Encoding(task.space)
+        explorer, encoding = grnopt.Explorer(task, TUNING.patience), Encoding(task.space)
         study = _quiet_study(self._own_sampler(int(task.rng.integers(2**32))))
         domains: dict[str, Any] = {
             name: CategoricalDistribution(choices) for name, choices in encoding.domains.items()
@@ -82,7 +89,7 @@ class Optuna(grnopt.Searcher):
 
         add(task.best)
         # TPE's own start-up trials are uniform draws, which are far from any sparse network.
-        for _ in range(_FIRST_MOVES if self.sampler == "tpe" else 0):
+        for _ in range(TUNING.first_moves if self.sampler == "tpe" else 0):
             add(explorer.unseen(task.best[None])[0])
         while explorer.goes_on(1):
             trial = study.ask(domains)
@@ -123,7 +130,7 @@ class Encoding:
             room = gene.depth - (gene.n_variables - n_optional)
             if capped := room < n_optional:
                 n = int(gene.choice_adds.sum())
-                bases = (n + 1,) if n < _MOST_CATEGORIES else (math.isqrt(n) + 1,) * 2
+                bases = (n + 1,) if n < TUNING.most_categories else (math.isqrt(n) + 1,) * 2
                 for rank in range(room):
                     names = [f"gene{gene.genes[0]}.edge{rank}.{i}" for i in range(len(bases))]
                     self.domains.update(zip(names, map(range, bases), strict=True))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import grnopt
 
-_TIE = 1e-11
+_TIE = 1e-11  # scores this close differ only by rounding
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class SFFS(grnopt.Searcher):
     pairs: bool = False
 
     name = "sffs"
+    strategy = "greedy"
     deterministic = True
 
     def search(self, task: grnopt.Task) -> None:

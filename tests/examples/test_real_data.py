@@ -10,7 +10,10 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 def test_from_the_sos_files_to_a_plot_and_a_model(shared, tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "argv", ["real_data.py", str(shared / "sos"), "--out", str(tmp_path)])
     names = runpy.run_path(str(EXAMPLES / "real_data.py"))
-    assert names["metrics"].average_precision > 2 * 8 / 56
+    correlation = names["data"].to_frame().iloc[:, 2:].corr().stack()
+    rival = correlation.rename_axis(["regulator", "target"]).reset_index(name="weight")
+    baseline = grnopt.evaluate(rival, grnopt.read_edges(shared / "sos" / "sos_goldstandard.tsv"))
+    assert names["metrics"].average_precision > baseline.average_precision > 0.4
     assert set(grnopt.read_network(tmp_path / "sos.bnet").genes) == set(names["data"].genes)
     assert (tmp_path / "sos.png").read_bytes().startswith(b"\x89PNG")
 

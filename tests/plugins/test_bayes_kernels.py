@@ -7,9 +7,9 @@ from scipy.special import logsumexp
 
 import grnopt
 from grnopt.data.prior import Belief
-from grnopt_plugins.bayes import annealing, cooling, smoother, soft
+from grnopt_plugins.bayes import annealing, cooling, smoothed, smoother
 from grnopt_plugins.bayes.counted import Counted
-from grnopt_plugins.bayes.hyperprior import Edges, Hyperprior, marginalise
+from grnopt_plugins.bayes.hyperprior import Hyperprior, SparsePrior, sum_over_rates
 from tables import prior_of, problem_of, series_of
 
 RATES = np.array([0.05, 0.2, 0.5])
@@ -43,7 +43,7 @@ def test_both_evidences_are_the_sum_over_all_tables_for_known_values(seed):
     np.testing.assert_allclose(
         Counted(problem_of(series_of(values)), RATES).evidence(0, sets), expected
     )
-    found, _ = soft._filter(
+    found, _ = smoothed._filter(
         signs[:-1], signs[1:, 0].copy(), sets.regulators, sets.sizes, 1 - 2 * RATES
     )
     np.testing.assert_allclose(found, expected, atol=1e-3)
@@ -55,7 +55,7 @@ def test_the_soft_kernel_matches_plain_filtering(seed):
     before, after = rng.normal(0, 2, (300, 4)).clip(-1, 1), rng.uniform(-1, 1, 300)
     listed = SETS + [(2, 3)] * 140  # more than one block of lanes
     sets = sets_of(listed)
-    found, _ = soft._filter(before, after, sets.regulators, sets.sizes, 1 - 2 * RATES)
+    found, _ = smoothed._filter(before, after, sets.regulators, sets.sizes, 1 - 2 * RATES)
     for row, column in product([*range(8), -1], range(3)):
         own, total = listed[row], 0.0
         m = np.zeros(1 << len(own))
@@ -63,23 +63,25 @@ def test_the_soft_kernel_matches_plain_filtering(seed):
             w = chances(means)
             total += math.log((1 + signal * w @ m) / 2)
             m = np.clip(
-                m + signal * w * (1 - m**2) / (1 + signal * w @ m), -soft._SUREST, soft._SUREST
+                m + signal * w * (1 - m**2) / (1 + signal * w @ m),
+                -smoothed._SUREST,
+                smoothed._SUREST,
             )
         assert found[row, column] == pytest.approx(total, abs=1e-7)
 
 
 def test_the_prior_prices_ordinary_listed_and_required_edges():
     values = np.random.default_rng(0).integers(2, size=(20, 6))
-    beliefs = prior_of("B A +").beliefs + (Belief("C", "A", None, 0, 0.8),)  # noqa: RUF005
-    edges = Edges(problem_of(series_of(values, "ABCDEF"), prior=grnopt.Prior(beliefs=beliefs)))
-    features = edges.describe(0, sets_of([(1,), (1, 2), (1, 0, 3, 4)]))
-    np.testing.assert_allclose(features, [[0, 0, 0], [0, 0, math.log(4)], [2, 1, -math.log(3)]])
-    prior = Hyperprior.initial(3)
+    beliefs = (*prior_of("B A +").beliefs, Belief("C", "A", None, 0, 0.8))
+    problem = problem_of(series_of(values, "ABCDEF"), prior=grnopt.Prior(beliefs=beliefs))
+    learnt, sets = Hyperprior.initial(3), sets_of([(1,), (1, 2), (1, 0, 3, 4)])
+    prior = SparsePrior(problem, learnt, np.zeros(6))
+    features = prior.features(0, sets)
+    expected = [[0, 0, 0], [0, 0, math.log(4)], [2, 1, -math.log(3)]]
+    np.testing.assert_allclose(features, expected, atol=1e-12)
     evidence = np.array([[-1, -2, -90], [-np.inf, -5, -np.inf], [-700, -701, -702.0]])
-    found = marginalise(
-        evidence, features, np.log(prior.rates), np.log(prior.sizes), prior.self_loop
-    )
-    np.testing.assert_allclose(found, logsumexp(prior._joint(evidence, features), axis=1))
+    found = sum_over_rates(evidence, np.log(learnt.rates)) + prior.score_gene(0, sets)
+    np.testing.assert_allclose(found, logsumexp(learnt._joint(evidence, features), axis=1))
 
 
 @pytest.mark.parametrize("misread", [0, 0.1])

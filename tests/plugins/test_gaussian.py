@@ -256,17 +256,10 @@ def test_degenerate_data_give_a_finite_answer(frame, window):
 
 
 def test_the_time_limit_cuts_calibration_short():
-    result = infer(simulate(), time_limit=1e-6)
+    with pytest.warns(grnopt.GrnoptWarning):
+        result = infer(simulate(), time_limit=1e-6)
     assert result.cut_short
     assert np.isfinite(result.score)
-
-
-def test_a_search_cut_short_can_fall_back_on_the_rough_network():
-    data = grnopt.TimeSeries.from_frame(simulate())
-    problem = grnopt.Problem(data, grnopt.get_model("agn"), grnopt.get_discretizer("mean"))
-    space = problem.space(GENES.index("D"), signed=False)
-    choices = grnopt.get_scorer("gaussian").objective(problem).reserve(space)
-    assert [GENES[r] for r in space.wirings(choices)[0].regulators] == ["B", "E"]
 
 
 @pytest.mark.parametrize("option", [{"trust": 0}, {"in_degree": -1}, {"find_stimulus": "no"}])

@@ -10,8 +10,9 @@ from scipy.special import logsumexp
 import grnopt
 from grnopt_plugins.gaussian.kalman import Filter
 from grnopt_plugins.gaussian.levels import Lag, _fade, _fill, predictors
-from grnopt_plugins.gaussian.regression import _HIT, FIXED, Regression
+from grnopt_plugins.gaussian.regression import FIXED, Regression
 from grnopt_plugins.gaussian.timeline import Timeline
+from grnopt_plugins.gaussian.tuning import TUNING
 
 
 def timeline_of(times, series=0):
@@ -90,7 +91,8 @@ def test_a_gene_does_not_see_the_value_that_it_predicts():
     values = np.array([[0.1, 0.9, 0.4, np.nan, 0.2], [0.1, 0.9, 0.4, np.nan, 0.8]])
     timeline = timeline_of(range(5))
     own, other = (
-        predictors(values, timeline, Lag(0.25, 0.7), causal=causal) for causal in (True, False)
+        predictors(values, timeline, Lag(0.25, 0.7), grnopt.Clock(), causal=causal)
+        for causal in (True, False)
     )
     np.testing.assert_allclose(own[0], own[1])
     assert not np.allclose(other[0], other[1])
@@ -122,7 +124,7 @@ class Dense:
         return self.offset - np.linalg.slogdet(covariance)[1] / 2 - self.weight * np.log(misfit)
 
     def joint(self, regulators, hit):
-        prior = len(hit) * np.log(_HIT) + (4 - len(hit)) * np.log(1 - _HIT)
+        prior = len(hit) * np.log(TUNING.hit) + (4 - len(hit)) * np.log(1 - TUNING.hit)
         return self.evidence(regulators, hit) + prior
 
 

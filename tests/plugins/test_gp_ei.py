@@ -5,21 +5,15 @@ import pytest
 from scipy import integrate, optimize, stats
 
 import grnopt
-from grnopt_plugins.gp_ei import acquisition, algebra, per_gene, topology, trials
-from grnopt_plugins.gp_ei.menus import Menus
+from grnopt_plugins.gp_ei import acquisition, per_gene, topology, trials
+from grnopt_plugins.gp_ei.menus import Menus, _sum_rows
 from landscapes import Landscape, optimum, whole_task
 
 
-def test_algebra_agrees_with_numpy():
-    rng = np.random.default_rng(0)
-    left, right = rng.normal(size=(9, 12)) * (rng.random((9, 12)) < 0.6), rng.normal(size=(9, 3))
-    matrix = algebra.product(left, left.T.copy())
-    assert matrix == pytest.approx(left @ left.T)
-    upper = algebra.cholesky(matrix)
-    assert upper == pytest.approx(np.linalg.cholesky(matrix).T)
-    assert algebra.solve(upper, right) == pytest.approx(np.linalg.solve(matrix, right))
-    sums = algebra.sum_rows(right, np.array([[0, 4], [-1, 2], [-1, -1]]))
-    assert sums == pytest.approx(np.array([right[0] + right[4], right[2], np.zeros(3)]))
+def test_rows_are_summed_without_their_padding():
+    table = np.random.default_rng(0).normal(size=(5, 3))
+    sums = _sum_rows(table, np.array([[0, 4], [-1, 2], [-1, -1]]))
+    assert sums == pytest.approx(np.array([table[0] + table[4], table[2], np.zeros(3)]))
 
 
 @pytest.mark.parametrize("z", [3, 0, -2, -24.9, -25.1, -300])

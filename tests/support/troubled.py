@@ -48,3 +48,18 @@ class Raises(grnopt.Searcher):
 class Dies(grnopt.Searcher):
     def search(self, task):
         os._exit(1)
+
+
+@dataclass(frozen=True)
+class DiesInWorkers(grnopt.Searcher):
+    """Kills any process but `home`; only one of them if `once` names a file to remember it by."""
+
+    home: int
+    once: str
+
+    def search(self, task):
+        if os.getpid() != self.home and not os.path.exists(self.once):
+            if self.once:
+                Path(self.once).touch()
+            signal.raise_signal(signal.SIGKILL)
+        grnopt.climb(task)

@@ -1,7 +1,5 @@
 """`compare`: every pairing on every case."""
 
-from __future__ import annotations
-
 import itertools
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,15 +10,16 @@ from typing import Any
 from grnopt._base.checks import check_count, check_positive
 from grnopt._base.errors import GrnoptError, GrnoptWarning
 from grnopt._base.files import FilePath
+from grnopt._base.parallel import WorkerDied, in_workers
+from grnopt._base.plugin import MEAN
 from grnopt._base.progress import bar, wanted
 from grnopt.registry.lookup import get_discretizer
 from grnopt.scoring.discretizer import Discretizer
 
 from .case import Case
 from .comparison import Comparison
-from .dispatch import dispatch
-from .grid import PAIRING, CaseSource, Choices, Labels, cases_by_seed, labelled, seed_list
-from .run import Outcome, Run
+from .grid import PAIRING, CaseSource, Labels, Plugins, cases_by_seed, labelled, seed_list
+from .run import Outcome, Row, Run
 from .store import Store
 
 _HELD_OUT_SHARE = 0.2
@@ -28,16 +27,16 @@ _HELD_OUT_SHARE = 0.2
 
 def compare(
     cases: Case | Mapping[Any, CaseSource],
-    models: Choices = None,
-    scorers: Choices = None,
-    searchers: Choices = None,
+    models: Plugins = None,
+    scorers: Plugins = None,
+    searchers: Plugins = None,
     seeds: int | Iterable[int] = range(5),
     budget: int | None = None,
     n_jobs: int = 1,
     store: FilePath | None = None,
     *,
     time_limit: float | None = None,
-    discretizer: str | Discretizer = "mean",
+    discretizer: str | Discretizer = MEAN,
     holdout: float | None = None,
     progress: bool | None = None,
 ) -> Comparison:
@@ -99,10 +98,12 @@ def _carry_out(
     try:
         if store is not None:
             done = {number: kept for number, run in enumerate(runs) if (kept := store.load(run))}
-        missing = {number: run for number, run in enumerate(runs) if number not in done}
-        with bar(shown, len(runs), "runs") as report, closing(dispatch(missing, n_jobs)) as ended:
+        missing = [(number, run.execute) for number, run in enumerate(runs) if number not in done]
+        with bar(shown, len(runs), "runs") as report, closing(in_workers(missing, n_jobs)) as ended:
             report(len(done))
             for number, outcome in ended:
+                if isinstance(outcome, WorkerDied):
+                    outcome = Outcome(Row(status="failed", reason=str(outcome)))
                 done[number] = outcome
                 if store is not None:
                     store.save(runs[number], outcome)

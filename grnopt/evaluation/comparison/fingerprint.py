@@ -4,18 +4,14 @@
 attributes and which objects happen to be shared.
 """
 
-from __future__ import annotations
-
 import dataclasses
-import dis
 import hashlib
 import inspect
-import io
-import pickle
 import secrets
 import sys
+from contextlib import suppress
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType
 from typing import Any
 
 import numpy as np
@@ -23,8 +19,9 @@ import pandas as pd
 
 from grnopt._base.plugin import Plugin
 
-_PLAIN = (str, bytes, int, float, bool, type(None), tuple, list, dict)
 _CONSTANT = (str, bytes, int, float, tuple, frozenset, np.ndarray, FunctionType, type)
+# These are not the code under study, and reading their source would take seconds.
+_LIBRARIES = {"numba", "numpy", "pandas", "scipy", *sys.stdlib_module_names}
 
 
 class Fingerprinter:
@@ -35,85 +32,54 @@ class Fingerprinter:
         self._sources: dict[Path, str] = {}
 
     def __call__(self, value: object) -> str:
-        """Of a value that cannot be pickled, a digest that matches no other."""
-        try:
+        """Of a value that cannot be described, such as a lock, a digest that matches no other."""
+        with suppress(TypeError, AttributeError, ValueError, RecursionError):
             return self._digest(value)
-        except (pickle.PicklingError, TypeError, AttributeError, ValueError, RecursionError):
-            self._known.clear()
-            return secrets.token_hex(32)
+        self._known.clear()
+        return secrets.token_hex(32)
 
     def _digest(self, value: object) -> str:
-        buffer = io.BytesIO()
-        pickler = _Pickler(buffer, 5)
-        pickler.fast, pickler.owner = True, self  # fast: no memo, which would record sharing
-        pickler.dump(value)
-        return hashlib.sha256(buffer.getbuffer()).hexdigest()
-
-    def stand_in(self, value: object) -> str | None:
-        """The digest of a value that pickle itself would describe badly."""
-        if type(value) in _PLAIN:
-            return None
+        if isinstance(value, bytes):
+            return hashlib.sha256(value).hexdigest()
+        if isinstance(value, str | int | float | complex | None):
+            return repr(value)
         if id(value) not in self._known:
-            if (parts := self._parts(value)) is None:
-                return None
             self._known[id(value)] = value, "itself"  # a method's closure holds its class
-            self._known[id(value)] = value, self._digest(parts)
+            text = repr([self._digest(part) for part in self._parts(value)])
+            self._known[id(value)] = value, self._digest(text.encode())
         return self._known[id(value)][1]
 
-    def _parts(self, value: Any) -> object:
-        if isinstance(value, np.ndarray):
-            content = value.tolist() if value.dtype.hasobject else value.tobytes()
-            return str(value.dtype), value.shape, content
-        if isinstance(value, pd.DataFrame):
-            return value.columns.tolist(), value.to_numpy(object).tolist(), value.attrs
-        if isinstance(value, set | frozenset):
-            return sorted(map(self._digest, value))
-        if isinstance(value, type):
-            return [self._class(base) for base in value.__mro__]
-        if isinstance(value, FunctionType):
-            return self._function(value)
-        if isinstance(value, CodeType):
-            return value.co_code, value.co_consts, value.co_names
-        if isinstance(value, ModuleType):
-            return value.__name__
-        if isinstance(value, Plugin):
-            # Other attributes are working state, unless the options are not all kept by name.
-            named = value.options.keys() == inspect.signature(type(value)).parameters.keys()
-            return type(value), value.options if named else vars(value)
-        if dataclasses.is_dataclass(value):
+    def _parts(self, value: Any) -> list[Any]:
+        """All that makes the value what it is."""
+        match value:
+            case list() | tuple():
+                return list(value)
+            case dict():
+                return [*value, *value.values()]
+            case set() | frozenset():
+                return sorted(map(self._digest, value))
+            case np.ndarray():
+                return [value.shape, value.tolist() if value.dtype.hasobject else value.tobytes()]
+            case pd.DataFrame():
+                return [value.columns.tolist(), value.to_numpy(object), value.attrs]
+            case CodeType():
+                return [value.co_code, value.co_consts, value.co_names]
+            case type() | FunctionType():
+                return [value.__qualname__, self._source(value.__module__), *_live_code(value)]
+            case Plugin() if (
+                value.options.keys() == inspect.signature(type(value)).parameters.keys()
+            ):
+                return [type(value), value.options]  # its other attributes are working state
+        if dataclasses.is_dataclass(value) and not isinstance(value, Plugin):
             fields = [field.name for field in dataclasses.fields(value) if field.compare]
-            return type(value), [getattr(value, name) for name in fields]
-        return None
-
-    def _class(self, cls: type) -> object:
-        parts = [cls.__qualname__, self._source(cls.__module__)]
-        # A plugin's file may have been edited since it was imported, so its methods count too.
-        if _is_settled(cls) and not issubclass(cls, Plugin):
-            return parts
-        members = [inspect.unwrap(getattr(m, "fget", m)) for m in vars(cls).values()]
-        # Without a file, nothing else covers the values of the class's attributes.
-        kinds = FunctionType if parts[1] else _CONSTANT
-        return parts, [member for member in members if isinstance(member, kinds)]
-
-    def _function(self, function: FunctionType) -> object:
-        parts = [function.__qualname__, self._source(function.__module__)]
-        if _is_settled(function):
-            return parts, function.__code__
-        outside = [cell.cell_contents for cell in function.__closure__ or ()]
-        read, written = (_globals(function.__code__, op) for op in ("LOAD_GLOBAL", "STORE_GLOBAL"))
-        outside += [function.__globals__.get(name) for name in sorted(read - written)]
-        outside = [getattr(value, "py_func", value) for value in outside]
-        constants = [value for value in outside if isinstance(value, _CONSTANT)]
-        return parts, function.__code__, function.__defaults__, function.__kwdefaults__, constants
+            return [type(value), *(getattr(value, name) for name in fields)]
+        return list(value.__reduce_ex__(4))  # what pickle would keep
 
     def _source(self, module: str | None) -> str:
         """A digest of the module's whole package, or of its one file; empty in a notebook."""
         top = str(module).partition(".")[0]
-        if top in sys.stdlib_module_names:
-            return top
-        # These are not the code under study, and reading them would take seconds.
-        if top in ("numba", "numpy", "pandas", "scipy"):
-            return f"{top} {sys.modules[top].__version__}"
+        if top in _LIBRARIES:
+            return f"{top} {getattr(sys.modules.get(top), '__version__', '')}"
         files = [getattr(sys.modules.get(str(name)), "__file__", None) for name in (top, module)]
         path = Path(next(filter(None, files), ""))
         if path not in self._sources and path.is_file():
@@ -122,21 +88,25 @@ class Fingerprinter:
         return self._sources.get(path, "")
 
 
-class _Pickler(pickle.Pickler):
-    owner: Fingerprinter
-
-    def persistent_id(self, value: object) -> str | None:
-        return self.owner.stand_in(value)
-
-
-def _is_settled(code: type | FunctionType) -> bool:
-    """Whether its package's files say all about it: it is from no script, notebook or factory."""
+def _live_code(code: type | FunctionType) -> list[object]:
+    """What files cannot tell of a class or function: it may come from a notebook or a factory,
+    and a plugin's file may have been edited since it was imported."""
     top = str(code.__module__).partition(".")[0]
-    in_package = hasattr(sys.modules.get(top), "__path__") and "<" not in code.__qualname__
-    return in_package or top in sys.stdlib_module_names
+    packaged = hasattr(sys.modules.get(top), "__path__") and "<" not in code.__qualname__
+    if top in _LIBRARIES or (packaged and isinstance(code, type) and not issubclass(code, Plugin)):
+        return []
+    if isinstance(code, type):
+        members = [inspect.unwrap(getattr(m, "fget", m)) for m in vars(code).values()]
+        return [code.__bases__, *(member for member in members if isinstance(member, _CONSTANT))]
+    if packaged:
+        return [code.__code__]
+    outside = [cell.cell_contents for cell in code.__closure__ or ()]
+    outside += [code.__globals__.get(name) for name in _names(code.__code__)]
+    outside = [getattr(value, "py_func", value) for value in outside]
+    constants = [value for value in outside if isinstance(value, _CONSTANT)]
+    return [code.__code__, code.__defaults__, code.__kwdefaults__, constants]
 
 
-def _globals(code: CodeType, operation: str) -> set[str]:
-    own = {step.argval for step in dis.get_instructions(code) if step.opname == operation}
-    inner = (_globals(part, operation) for part in code.co_consts if isinstance(part, CodeType))
-    return own.union(*inner)
+def _names(code: CodeType) -> list[str]:
+    inner = [name for part in code.co_consts if isinstance(part, CodeType) for name in _names(part)]
+    return [*code.co_names, *inner]

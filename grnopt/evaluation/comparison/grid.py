@@ -1,7 +1,5 @@
 """The runs that a comparison calls for, and their labels."""
 
-from __future__ import annotations
-
 import inspect
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping
@@ -18,8 +16,8 @@ PAIRING = ["model", "scorer", "searcher"]
 LABELS = ["case", *PAIRING, "seed"]
 DEFAULT = "default"
 
-Choice = str | Plugin | type[Plugin] | None
-Choices = Choice | Iterable[Choice] | Mapping[Any, Choice]
+OnePlugin = str | Plugin | type[Plugin] | None
+Plugins = OnePlugin | Iterable[OnePlugin] | Mapping[Any, OnePlugin]
 CaseSource = Case | Callable[[int], Case]
 
 _GETTERS: dict[str, Callable[[Any], Plugin]] = {
@@ -39,14 +37,14 @@ class Labels(NamedTuple):
     seed: int
 
 
-def labelled(choices: Choices, kind: str) -> dict[Hashable, Plugin | None]:
+def labelled(wanted: Plugins, kind: str) -> dict[Hashable, Plugin | None]:
     """Instances by label. None stands for the plugin that `infer` picks."""
-    if choices is None or isinstance(choices, str | Plugin | type):
-        choices = [choices]
-    given = choices.values() if isinstance(choices, Mapping) else choices
-    plugins = [None if choice is None else _GETTERS[kind](choice) for choice in given]
-    if isinstance(choices, Mapping):
-        labels = list(choices)
+    if wanted is None or isinstance(wanted, str | Plugin | type):
+        wanted = [wanted]
+    given = wanted.values() if isinstance(wanted, Mapping) else wanted
+    plugins = [None if one is None else _GETTERS[kind](one) for one in given]
+    if isinstance(wanted, Mapping):
+        labels = list(wanted)
     else:
         swept = varying_options(plugins)
         labels = [DEFAULT if plugin is None else _label(plugin, swept) for plugin in plugins]

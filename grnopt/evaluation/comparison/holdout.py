@@ -1,7 +1,5 @@
 """Judging a network without a truth: how well it predicts data that it has not seen."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import replace
 
@@ -12,8 +10,8 @@ from grnopt._base.errors import GrnoptError
 from grnopt.data.series import TimeSeries
 from grnopt.data.states import MISSING, States
 from grnopt.networks.network import Network
-from grnopt.registry.lookup import get_discretizer, get_model
-from grnopt.scoring.problem import Problem
+from grnopt.registry.lookup import get_discretizer
+from grnopt.scoring.discretizer import cuts_of
 
 
 def split(data: TimeSeries, share: float, seed: int) -> tuple[TimeSeries, TimeSeries]:
@@ -59,17 +57,11 @@ def prediction_errors(
     Values are cut in two at the thresholds of the fitted data, the same for every pairing.
     """
     assert network.origin is not None
-    model, discretizer = get_model(network.origin[0]), get_discretizer(network.origin[1])
-    problem = Problem(held, model, discretizer)
+    cuts = cuts_of(fitted.select(network.genes).values, get_discretizer(network.origin.discretizer))
+    held = held.select(network.genes)
     # Off the grid, each measurement is taken as one step.
-    rows = (
-        problem.data.grid()
-        if fitted.on_grid and held.on_grid
-        else (problem.data.values, held.bounds)
-    )
-    states = problem.discretise(*rows, Problem(fitted, model, discretizer).thresholds())
-    in_order = Network({gene: network.rules[gene] for gene in problem.genes})
-    return _error(states, in_order), _error(states, None)
+    states = States.of(held.on_steps() if fitted.on_grid and held.on_grid else held, cuts)
+    return _error(states, network), _error(states, None)
 
 
 def _error(states: States, network: Network | None) -> float:

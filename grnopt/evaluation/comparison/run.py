@@ -1,11 +1,13 @@
 """One run of a comparison, and what is kept of it."""
 
-from __future__ import annotations
-
+import sys
 import warnings
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal, Required, TypedDict, cast
 
+from numba.core import event
+
+from grnopt._base.clock import is_interrupt
 from grnopt._base.errors import GrnoptError, GrnoptWarning, PairingError
 from grnopt.data.series import TimeSeries
 from grnopt.inference.infer import infer
@@ -17,12 +19,24 @@ from grnopt.scoring.scorer import Scorer
 from grnopt.search.searcher import Searcher
 
 from .case import Case
-from .grid import PAIRING
 from .holdout import prediction_errors, split
-from .stopwatch import Stopwatch, stopwatch
 
 HELD_OUT = ("prediction_error", "no_change_error")
 _BRIEF = 20.0  # seconds; beside a longer run the import of a library hardly shows
+_LIBRARY = 20  # new modules; fewer are a plugin's own files, which take no time to speak of
+
+
+class Row(TypedDict, total=False):
+    """A run's cells in the table, as docs/comparing.md explains them. Its metrics are added."""
+
+    status: Required[Literal["ok", "skipped", "failed"]]
+    reason: str
+    score: float
+    n_evaluations: int
+    seconds: float
+    stopped_by: str
+    picked: str
+    notes: str
 
 
 @dataclass(frozen=True)
@@ -35,14 +49,10 @@ class Outcome:
         precision: the ranking's precision at each of `metrics.RECALLS`.
     """
 
-    row: dict[str, Any]
+    row: Row
     history: dict[str, list[Any]] = field(default_factory=dict)
     edges: dict[str, list[Any]] = field(default_factory=dict)
     precision: list[float] = field(default_factory=list)
-
-    @classmethod
-    def without_result(cls, status: str, reason: str) -> Outcome:
-        return cls({"status": status, "reason": reason})
 
 
 @dataclass(frozen=True)
@@ -64,14 +74,13 @@ class Run:
         try:
             return self._measure()
         except PairingError as error:
-            return Outcome.without_result("skipped", str(error))
+            return Outcome(Row(status="skipped", reason=str(error)))
         except GrnoptError as error:
-            return Outcome.without_result("failed", str(error))
+            return Outcome(Row(status="failed", reason=str(error)))
         except (Exception, SystemExit) as error:
-            # Numba wraps a Ctrl-C that arrives while a kernel is handing back its arrays.
-            if isinstance(error.__cause__, KeyboardInterrupt):
-                raise error.__cause__ from None
-            return Outcome.without_result("failed", f"{type(error).__name__}: {error}")
+            if is_interrupt(error):
+                raise KeyboardInterrupt from None
+            return Outcome(Row(status="failed", reason=f"{type(error).__name__}: {error}"))
 
     def _infer(self, data: TimeSeries) -> Result:
         with warnings.catch_warnings():
@@ -93,45 +102,46 @@ class Run:
             raise KeyboardInterrupt
         return result
 
-    def _timed(self) -> tuple[Result, Stopwatch]:
-        """Compilation can be timed and taken off. An import cannot, so that run is repeated."""
+    def _timed(self, again: bool = False) -> tuple[Result, float]:
+        """The result, and the seconds of it that Numba spent compiling or loading kernels.
+
+        A run is repeated if that ate into its time limit, or if it had to import a library.
+        """
         entries()
-        with stopwatch() as watch:
+        modules, loading = len(sys.modules), list[float]()
+        with event.install_timer("numba:compiler_lock", loading.append):
             result = self._infer(self.case.data)
-        robbed = result.cut_short and watch.pauses
-        if robbed or (watch.imported_library and watch.net(result.seconds) < _BRIEF):
-            with stopwatch() as watch:
-                result = self._infer(self.case.data)
-        return result, watch
+        imported = len(sys.modules) - modules >= _LIBRARY and result.seconds - sum(loading) < _BRIEF
+        if not again and (imported or (result.cut_short and loading)):
+            return self._timed(again=True)
+        return result, sum(loading)
 
     def _measure(self) -> Outcome:
-        result, watch = self._timed()
-        row: dict[str, Any] = {
-            "status": "ok",
-            "score": float(result.score),
-            "n_evaluations": int(result.n_evaluations),
-            "seconds": float(watch.net(result.seconds)),
-            "stopped_by": result.stopped_by,
-            "picked": ", ".join(
-                f"{kind} {result.settings[kind]}" for kind in PAIRING if getattr(self, kind) is None
-            ),
-        }
-        notes, precision = list(result.notes), []
+        result, loading = self._timed()
+        notes, metrics, precision = list(result.notes), dict[str, float](), []
         if self.case.truth is not None:
-            metrics, curve = self.case.assess(result)
-            row.update(zip(metrics.index, metrics.tolist(), strict=True))
+            assessed, curve = self.case.assess(result)
+            metrics.update(zip(assessed.index, assessed.tolist(), strict=True))
             precision = curve.tolist()
         if self.holdout:
             try:
                 fitted, held = split(self.case.data, self.holdout, self.seed)
                 errors = prediction_errors(self._infer(fitted).network, fitted, held)
-                row.update(zip(HELD_OUT, errors, strict=True))
+                metrics.update(zip(HELD_OUT, errors, strict=True))
             except GrnoptError as error:
                 notes.append(f"No held-out error: {error}")
-        history = result.history.assign(seconds=watch.net(result.history["seconds"]))
-        return Outcome(
-            row | {"notes": " ".join(notes)},
-            {name: history[name].tolist() for name in ("evaluation", "best_score", "seconds")},
-            {str(name): column.tolist() for name, column in result.edges.items()},
-            precision,
+        picked = (f"{k} {name}" for k, name in result.pairing.items() if getattr(self, k) is None)
+        row = Row(
+            status="ok",
+            score=float(result.score),
+            n_evaluations=int(result.n_evaluations),
+            seconds=max(result.seconds - loading, 0.0),
+            stopped_by=result.stopped_by,
+            picked=", ".join(picked),
+            notes=" ".join(notes),
         )
+        history = result.history.assign(seconds=(result.history["seconds"] - loading).clip(lower=0))
+        history_lists, edge_lists = (
+            {str(n): c.tolist() for n, c in t.items()} for t in (history, result.edges)
+        )
+        return Outcome(cast(Row, row | metrics), history_lists, edge_lists, precision)

@@ -1,7 +1,5 @@
 """Finished runs on disk: a folder with one JSON file for each, named by all that it depends on."""
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
 

@@ -1,17 +1,16 @@
 """Study files: the arguments of `compare`, written in TOML."""
 
-from __future__ import annotations
-
 import inspect
 import tomllib
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 import pandas as pd
 
-from grnopt._base.errors import GrnoptError, suggest
+from grnopt._base.arguments import check_arguments
+from grnopt._base.errors import GrnoptError
 from grnopt._base.files import FilePath
 from grnopt.data.prior import Prior
 from grnopt.data.series import TimeSeries
@@ -42,7 +41,7 @@ def read_study(path: FilePath) -> dict[str, Any]:
     text, folder = read_text(path), Path(path).expanduser().parent
     try:
         study = tomllib.loads(text)
-        _check_keys(study, inspect.signature(compare).parameters, "the study")
+        check_arguments(study, compare, "the study", apart=["cases", "store"])
         if not isinstance(study.get("cases"), dict):
             raise GrnoptError('There is no case. Add [cases.NAME] with data = "FILE".')
         study["cases"] = {
@@ -56,15 +55,6 @@ def read_study(path: FilePath) -> dict[str, Any]:
     return study
 
 
-def _check_keys(table: object, known: Collection[str], place: str) -> None:
-    if not isinstance(table, Mapping):
-        raise GrnoptError(f"{place} must be a table of keys and values, not {table!r}.")
-    if unknown := [key for key in table if key not in known]:
-        raise GrnoptError(
-            f"There is no key {unknown[0]!r} in {place}. {suggest(unknown[0], known)}"
-        )
-
-
 def _path(value: object, folder: Path, place: str) -> Path:
     if not isinstance(value, str):
         raise GrnoptError(f"{place} must be a path in quotes, not {value!r}.")
@@ -73,11 +63,12 @@ def _path(value: object, folder: Path, place: str) -> Path:
 
 def _call(function: Callable[..., T], table: Mapping[str, Any], place: str, *first: object) -> T:
     """The function's result for the arguments that a table names."""
-    signature = inspect.signature(function)
-    _check_keys(table, list(signature.parameters)[len(first) :], place)
+    check_arguments(
+        table, function, place, apart=list(inspect.signature(function).parameters)[: len(first)]
+    )
     try:
         return function(*first, **table)
-    except TypeError as error:  # a key is missing, or its value is of the wrong kind
+    except TypeError as error:  # a table or a list holds values of the wrong kind
         raise GrnoptError(f"{place}: {error}.") from None
 
 
@@ -91,7 +82,7 @@ class _CaseTable:
 
     def case(self) -> CaseSource:
         """A Case, or a function of the seed if a simulation or a random network has no seed."""
-        _check_keys(self.table, [*inspect.signature(Case).parameters, "simulate"], self.place)
+        check_arguments(self.table, Case, self.place, apart=["data", "truth", "prior", "simulate"])
         if ("data" in self.table) == ("simulate" in self.table):
             raise GrnoptError(f"{self.place} needs either data or simulate, and not both.")
         first = self._at(0)  # shows any mistake now
@@ -132,7 +123,7 @@ class _CaseTable:
             return _call(random_network, {"seed": seed} | arguments, place)
         if path == _BUILT_IN:
             return _call(cell_cycle, arguments, place)
-        _check_keys(arguments, ["noise", *inspect.signature(read_edges).parameters], place)
+        check_arguments(arguments, read_edges, place, apart=["path", "noise"])
         noise = arguments.pop("noise", None)
         truth = read_truth(_path(path, self.folder, place), **arguments)
         return (

@@ -1,7 +1,5 @@
 """Means, confidence intervals and paired differences."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The layouts of a file of edges: a table with or without a header, SIF, or a list of genes."""
 
-from __future__ import annotations
-
 from itertools import dropwhile
 from pathlib import PurePath
 from statistics import median_high

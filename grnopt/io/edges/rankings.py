@@ -18,11 +18,11 @@ def render(candidates: pd.DataFrame, form: str, separator: str) -> str:
 
 
 def _weights(candidates: pd.DataFrame) -> Floats:
-    """Probabilities if every edge has one; else 1 for the best edge, falling evenly with rank.
+    """Probabilities if they set the order; else 1 for the best edge, falling evenly with rank.
 
     Gains will not do: DREAM asks for 0 to 1, and BEELINE ranks by the absolute value.
     """
-    if candidates["probability"].notna().all():
+    if candidates["probability"].is_monotonic_decreasing:
         return candidates["probability"].to_numpy(float)
     merit = candidates[["probability", "gain", "present"]].to_numpy(float).round(9)
     merit[np.isnan(merit)] = -np.inf

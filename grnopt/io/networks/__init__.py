@@ -1,7 +1,5 @@
 """Network files. Each format is a module with `parse(text)`, `render(network)` or both."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar

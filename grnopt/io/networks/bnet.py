@@ -6,8 +6,6 @@ What it cannot hold goes in comments, which those tools skip::
     # grnopt: CycB also has the edges -Cdc20 -Cdh1
 """
 
-from __future__ import annotations
-
 import json
 import re
 import warnings

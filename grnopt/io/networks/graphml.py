@@ -53,7 +53,9 @@ def parse(text: str) -> dict[str, Rule]:
             edges = sorted(
                 (data["bit"], r, data["sign"]) for r, _, data in graph.in_edges(gene, True)
             )
-            rules[gene] = Rule([e[1] for e in edges], bits_of(table), [e[2] for e in edges])
+            rules[gene] = Rule.unless_contradicted(
+                [e[1] for e in edges], bits_of(table), [e[2] for e in edges]
+            )
     except (nx.NetworkXError, LookupError, AttributeError, TypeError, ValueError) as error:
         raise GrnoptError(
             "Only GraphML from Network.write holds rules. Export the model as SBML-qual or .bnet."

@@ -28,13 +28,8 @@ def patterns_of(regulators: Sequence[str]) -> dict[str, int]:
 
 def rule_from(regulators: Sequence[str], bits: int, signs: Mapping[str, int]) -> Rule:
     """The rule with these outputs. A file's sign counts only where the table shows no effect."""
-    rule = Rule(regulators, as_table(bits, len(regulators)))
-    if all(rule.acts):
-        return rule
-    declared = [
-        0 if acts else signs.get(r, 0) for r, acts in zip(regulators, rule.acts, strict=True)
-    ]
-    return Rule(regulators, rule.table, declared)
+    declared = [signs.get(regulator, 0) for regulator in regulators]
+    return Rule.unless_contradicted(regulators, as_table(bits, len(regulators)), declared)
 
 
 def idle_edges(rule: Rule, ids: Sequence[str]) -> str:

@@ -1,7 +1,5 @@
 """SBML Level 3 with the qual package (Chaouiya et al. 2013), through python-libsbml."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Container

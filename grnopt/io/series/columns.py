@@ -1,7 +1,5 @@
 """The columns of a table that hold no measurements: time, series and remarks."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from itertools import groupby

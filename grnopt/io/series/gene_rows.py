@@ -1,7 +1,5 @@
 """Tables with a row per gene and a column per sample."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Finding an expression table's header among titles, comments and footnotes."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from statistics import median_high
 

@@ -1,7 +1,5 @@
 """Columns that label samples, told apart from genes that bear the same names."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Sequence
 from itertools import groupby, pairwise
 

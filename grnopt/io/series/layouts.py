@@ -1,7 +1,5 @@
 """Telling a table's layout: a row per time point, a row per gene, or a row per value."""
 
-from __future__ import annotations
-
 from grnopt._base.errors import GrnoptError
 from grnopt.io.tables.names import heading
 from grnopt.io.tables.numbers import number

@@ -1,7 +1,5 @@
 """Tables with a row per value: columns for the time, the gene and the value."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """`read_series`."""
 
-from __future__ import annotations
-
 import io
 import os
 from collections.abc import Iterable, Mapping, Sequence

@@ -1,7 +1,5 @@
 """From samples in the order of their tables to series in time order."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass

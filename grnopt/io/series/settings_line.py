@@ -1,7 +1,5 @@
 """The comment in which a written series keeps its step, stimulus and clamps."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping
 from typing import Any

@@ -1,7 +1,5 @@
 """Tables with a row per time point and a column per gene."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from grnopt._base.errors import GrnoptError, listed

@@ -1,7 +1,5 @@
 """Times as they are written: `10`, `0h`, `10 min`, `t=5`, `day 3`, `1:30`, `2024-03-01 08:00`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime

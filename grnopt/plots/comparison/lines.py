@@ -1,7 +1,5 @@
 """What the plots of a comparison share: named lines with confidence bands."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 import pandas as pd

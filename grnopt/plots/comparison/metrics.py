@@ -1,7 +1,5 @@
 """A comparison's metrics: by pairing, along a swept option, and as precision against recall."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes

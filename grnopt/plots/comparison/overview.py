@@ -1,7 +1,5 @@
 """One figure of a whole comparison."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 

@@ -1,7 +1,5 @@
 """The best score of a comparison's searches as they go."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes

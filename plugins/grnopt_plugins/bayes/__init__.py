@@ -25,6 +25,7 @@ class Bayes(grnopt.Scorer):
     name = "bayes"
     ignores_signs = True
     log_probability = True
+    uses = ("prior probabilities",)
 
     def __post_init__(self) -> None:
         if self.measurement_noise is not None:

@@ -6,8 +6,6 @@ different networks can bridge the gaps about equally well, so only what the two 
 believed.
 """
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,17 +13,8 @@ import grnopt
 from grnopt import Ints
 
 from .cooling import MOVES_AT_A_HEAT, WIDEST, Words, cool
-from .pilot import Choices
 from .smoother import Guess
-
-_MOST_GAPS, _LONGEST_GAP = 256, 4
-_MOST_OPTIONAL = 200  # far more than a run can search; it bounds the memory
-_RUNS, _MOVES_PER_GENE = 12, 15_000
-_MOST_WORK = 12_000_000  # moves x genes x steps x words in a run
-_HOT, _COLD = 15.0, 1.5
-_NOISE = 0.06
-_LEAST_SHARED = 0.25
-_TRUST = 0.85  # the mean that an annealed rule predicts
+from .tuning import TUNING
 
 
 def _gaps(states: grnopt.States) -> tuple[Ints, Ints]:
@@ -42,20 +31,20 @@ def hardly_adjacent(states: grnopt.States) -> bool:
 
 def needs_annealing(states: grnopt.States) -> bool:
     first, last = _gaps(states)
-    return 10 * len(states.adjacent) < int((last - first <= _LONGEST_GAP).sum())
+    return 10 * len(states.adjacent) < int((last - first <= TUNING.longest_gap).sum())
 
 
-def anneal(problem: grnopt.Problem) -> tuple[list[list[Guess]], list[Choices]]:
-    """Each gene's rule in the best network found, and its optional edges as choices."""
+def anneal(problem: grnopt.Problem) -> tuple[list[list[Guess]], list[list[list[int]]]]:
+    """Each gene's rule in the best network found, and sets of regulators to search from."""
     states, n_genes = problem.states(), len(problem.genes)
     first, last = _gaps(states)
-    keep = np.argsort(last - first, kind="stable")[:_MOST_GAPS]
-    keep = keep[(last - first)[keep] <= _LONGEST_GAP]
+    keep = np.argsort(last - first, kind="stable")[: TUNING.annealed_gaps]
+    keep = keep[(last - first)[keep] <= TUNING.longest_gap]
     first, last = first[keep], last[keep]
     held = states.clamps[states.series[first]] >= 0
     ends = [
         (states.values[last] >= 0) & ~held & (last - first == n)[:, None]
-        for n in range(_LONGEST_GAP + 1)
+        for n in range(TUNING.longest_gap + 1)
     ]
     data = (
         _pack(states.values[first] == 1),
@@ -65,7 +54,7 @@ def anneal(problem: grnopt.Problem) -> tuple[list[list[Guess]], list[Choices]]:
     )
 
     candidates = [problem.candidates(gene) for gene in range(n_genes)]
-    optional = [c.regulators[~c.required][:_MOST_OPTIONAL].copy() for c in candidates]
+    optional = [c.regulators[~c.required][: TUNING.annealed_candidates].copy() for c in candidates]
     start = np.zeros((n_genes, WIDEST), np.int64), np.zeros(n_genes, np.int64)
     tables = np.zeros((n_genes, 1 << WIDEST), np.uint8)
     known = np.zeros((n_genes, WIDEST), np.int64)
@@ -82,13 +71,17 @@ def anneal(problem: grnopt.Problem) -> tuple[list[list[Guess]], list[Choices]]:
         known,
     )
 
-    moves = min(_MOVES_PER_GENE * n_genes, _MOST_WORK // data[3].size)
+    moves = min(TUNING.moves_per_gene * n_genes, TUNING.most_work // data[3].size)
     runs = []
-    for run in range(_RUNS):
+    for run in range(TUNING.runs):
         network = start[0].copy(), start[1].copy(), tables.copy()
         # The first runs start cold, and so stay near the rules that the prior's signs suggest.
-        heats = np.geomspace(_HOT if run > 1 else _COLD, _COLD, moves // MOVES_AT_A_HEAT + 1)
-        cost = cool(*network, data, *limits, _NOISE, heats, np.random.default_rng(run))
+        heats = np.geomspace(
+            TUNING.hot if run > 1 else TUNING.cold, TUNING.cold, moves // MOVES_AT_A_HEAT + 1
+        )
+        cost = cool(
+            *network, data, *limits, TUNING.annealed_noise, heats, np.random.default_rng(run)
+        )
         runs.append((cost, run, network))
         if run and problem.clock.expired(0.3):
             break
@@ -96,22 +89,29 @@ def anneal(problem: grnopt.Problem) -> tuple[list[list[Guess]], list[Choices]]:
 
     pairs = [(regulators[g, : sizes[g]], rivals[g, : rival_sizes[g]]) for g in range(n_genes)]
     shared = np.array([np.isin(*pair).sum() for pair in pairs])
-    if shared.sum() < _LEAST_SHARED * sizes.sum():  # what little they share, they share by chance
+    if (
+        shared.sum() < TUNING.least_shared * sizes.sum()
+    ):  # what little they share, they share by chance
         shared = start[1]
 
     rules: list[list[Guess]] = []
-    choices: list[Choices] = []
+    starts = []
     for gene, size in enumerate(sizes):
         own = regulators[gene, :size]
         if shared[gene] or not size + rival_sizes[gene]:
             rules.append(
-                [Guess(tuple(own.tolist()), _TRUST * (2.0 * tables[gene, : 1 << size] - 1))]
+                [
+                    Guess(
+                        tuple(own.tolist()),
+                        TUNING.annealed_trust * (2.0 * tables[gene, : 1 << size] - 1),
+                    )
+                ]
             )
         else:
             rules.append([Guess((), np.zeros(1))])
-        added = np.sort(np.searchsorted(optional[gene], own[start[1][gene] :]))
-        choices.append([(), tuple(added.tolist())[: problem.space(gene, signed=False).depth]])
-    return rules, choices
+        room = problem.space(gene, signed=False).depth
+        starts.append([[], sorted(own[start[1][gene] :].tolist())[:room]])
+    return rules, starts
 
 
 def _pack(flags: NDArray[np.bool_]) -> Words:

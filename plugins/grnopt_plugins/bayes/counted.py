@@ -53,7 +53,12 @@ class Counted:
                 evidence = self._penalised_fit(target, part)
             return np.asarray(evidence + _unmatched(counts)[:, None])
 
-        return self._transitions.score(target, sets, score)
+        # Size by size, since a model may decline large sets, and that must not touch the others.
+        evidence = np.empty((len(sets.sizes), len(self.rates)))
+        for size in set(sets.sizes.tolist()):
+            rows = np.flatnonzero(sets.sizes == size)
+            evidence[rows] = self._transitions.score(target, sets.rows(rows), score)
+        return evidence
 
     def _free(self, counts: Counts, _sets: Sets) -> Floats:
         return _free_evidence(*counts, self._ties, self._wrong, self._right)

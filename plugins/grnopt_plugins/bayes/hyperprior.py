@@ -14,46 +14,48 @@ import numpy as np
 import grnopt
 from grnopt import Bools, Floats, Ints, kernel
 
+from .tuning import TUNING
+
 _SIZES = 21
-_SIZE_PRIOR = 0.6 ** np.arange(_SIZES) * 0.4
-_SELF_PRIOR = 0.04
-_NEVER_VARIES = -8.0
-_PRIOR_GENES = 8  # the starting values weigh as much as this many genes
-_EM_STEPS = 12
 
 
-class Edges:
-    """The part of each target's prior that is not learnt.
+class SparsePrior(grnopt.EdgePrior):
+    """A set of k among N ordinary candidates has the prior P(k) / C(N, k), and a self-loop a
+    chance of its own. `handicaps` is added for each ordinary regulator."""
 
-    An edge that the user's prior requires or gives a probability is priced by that. The others are
-    *ordinary*, and a set of k among N of them costs log C(N, k). The data cannot refute a
-    regulator that never varies or is seldom measured, so such a one is made less likely.
-    """
+    def __init__(self, problem: grnopt.Problem, learnt: Hyperprior, handicaps: Floats) -> None:
+        super().__init__(problem)
+        self.learnt, self.handicaps = learnt, handicaps
+        self._log_sizes = np.log(learnt.sizes) + math.log1p(-learnt.self_loop)
 
-    def __init__(self, problem: grnopt.Problem) -> None:
-        self._problem = problem
-        values = problem.states().values
-        measured = (values >= 0).sum(axis=0)
-        self.varies = (values == 0).any(axis=0) & (values == 1).any(axis=0)
-        share = np.minimum(np.maximum(measured, 1) / max(np.median(measured), 1), 1)
-        self._handicap = np.where(self.varies, np.log(share), _NEVER_VARIES)
+    def log_odds(self, target: int) -> Floats:
+        odds = self.handicaps.copy()
+        odds[target] += math.log(self.learnt.self_loop / (1 - self.learnt.self_loop))
+        return odds
 
-    def describe(self, target: int, sets: grnopt.Sets) -> Floats:
+    def log_sizes(self, n_ordinary: int) -> Floats:
+        return np.asarray(self._log_sizes - _subsets(n_ordinary))
+
+    def features(self, target: int, sets: grnopt.Sets) -> Floats:
         """For each set: its ordinary regulators other than the target, whether the target is an
-        ordinary regulator of itself, and the fixed part of the log prior."""
-        odds, ordinary, n = _prices(self._problem.candidates(target), len(self._handicap))
-        subsets = _subsets(n - int(ordinary[target]))
-        return _describe(sets.regulators, sets.sizes, target, self._handicap, odds, subsets)
+        ordinary regulator of itself, and the part of the log prior that is not learnt."""
+        ordinary = self.ordinary(target, sets)
+        loop = (ordinary & (sets.regulators == target)).any(axis=1)
+        size = ordinary.sum(axis=1) - loop
+        fixed = self.score_gene(target, sets) - self.learnt.log_prior(size, loop)
+        return np.column_stack([size, loop, fixed])
 
 
-@lru_cache(8)
-def _prices(candidates: grnopt.Candidates, n_genes: int) -> tuple[Floats, Bools, int]:
-    """Each gene's log odds (NaN if ordinary), which are ordinary candidates, and how many."""
-    given = np.log(candidates.probabilities / (1 - candidates.probabilities))
-    odds, ordinary = np.full(n_genes, np.nan), np.zeros(n_genes, bool)
-    odds[candidates.regulators] = given = np.where(candidates.required, 0, given)
-    ordinary[candidates.regulators] = np.isnan(given)
-    return odds, ordinary, int(ordinary.sum())
+def handicaps(states: grnopt.States) -> Floats:
+    """The data cannot refute a regulator that never varies or is seldom measured, so such a one
+    is made less likely."""
+    measured = (states.values >= 0).sum(axis=0)
+    share = np.minimum(np.maximum(measured, 1) / max(np.median(measured), 1), 1)
+    return np.where(varies(states), np.log(share), TUNING.never_varies)
+
+
+def varies(states: grnopt.States) -> Bools:
+    return np.asarray((states.values == 0).any(axis=0) & (states.values == 1).any(axis=0))
 
 
 @lru_cache(256)
@@ -66,7 +68,7 @@ class Shortlist(NamedTuple):
 
     Attributes:
         evidence: (sets, rates).
-        features: (sets, 3), as `Edges.describe` gives them.
+        features: (sets, 3), as `SparsePrior.features` gives them.
     """
 
     sets: grnopt.Sets
@@ -85,13 +87,17 @@ class Hyperprior:
 
     @classmethod
     def initial(cls, n_rates: int) -> Hyperprior:
-        return cls(_SIZE_PRIOR, _SELF_PRIOR, np.full(n_rates, 1 / n_rates))
+        sizes = TUNING.size_ratio ** np.arange(_SIZES) * (1 - TUNING.size_ratio)
+        return cls(sizes, TUNING.self_loop, np.full(n_rates, 1 / n_rates))
+
+    def log_prior(self, sizes: Ints, loops: Bools) -> Floats:
+        loop = np.where(loops, math.log(self.self_loop), math.log1p(-self.self_loop))
+        return np.asarray(np.log(self.sizes)[sizes] + loop)
 
     def _joint(self, evidence: Floats, features: Floats) -> Floats:
         """(sets, rates) log posterior."""
-        size, own, fixed = features.T
-        loop = np.where(own, math.log(self.self_loop), math.log1p(-self.self_loop))
-        prior = np.log(self.sizes)[size.astype(int)] + loop + fixed
+        size, loop, fixed = features.T
+        prior = self.log_prior(size.astype(int), loop > 0) + fixed
         return np.asarray(evidence + np.log(self.rates) + prior[:, None])
 
     def weigh(self, shortlist: Shortlist) -> Floats:
@@ -100,13 +106,12 @@ class Hyperprior:
         weights = np.exp(joint - joint.max())
         return np.asarray(weights / weights.sum())
 
-    def learn(self, shortlists: Sequence[Shortlist], varies: Bools) -> Hyperprior:
-        """Empirical Bayes, by EM over the shortlisted sets of the genes that vary."""
-        shortlists = [own for own, telling in zip(shortlists, varies, strict=True) if telling]
+    def learn(self, shortlists: Sequence[Shortlist]) -> Hyperprior:
+        """Empirical Bayes, by EM over the shortlisted sets of these genes."""
         if not shortlists:
             return self
         # That genes merely persist is a rival account, which EM would not reach by itself.
-        rival = replace(Hyperprior.initial(len(self.rates)), self_loop=0.9)
+        rival = replace(Hyperprior.initial(len(self.rates)), self_loop=TUNING.persists)
         return max((start._fit(shortlists) for start in (self, rival)), key=itemgetter(0))[1]
 
     def _fit(self, shortlists: Sequence[Shortlist]) -> tuple[float, Hyperprior]:
@@ -117,7 +122,7 @@ class Hyperprior:
         starts = lengths.cumsum() - lengths
         free = np.repeat(lengths > 1, lengths)  # a gene with no choice says nothing of sizes
         start, learnt = Hyperprior.initial(len(self.rates)), self
-        for _ in range(_EM_STEPS):
+        for _ in range(TUNING.em_steps):
             joint = learnt._joint(evidence, features)
             peaks = np.maximum.reduceat(joint.max(axis=1), starts)
             weights = np.exp(np.maximum(joint - np.repeat(peaks, lengths)[:, None], -60))
@@ -125,42 +130,20 @@ class Hyperprior:
             weights /= np.repeat(totals, lengths)[:, None]
             by_set = weights.sum(axis=1) * free
             sizes = np.bincount(features[:, 0].astype(int), by_set, _SIZES)
-            total = by_set.sum() + _PRIOR_GENES
+            total = by_set.sum() + TUNING.prior_genes
             learnt = Hyperprior(
-                (sizes + _PRIOR_GENES * start.sizes) / total,
-                (by_set @ features[:, 1] + _PRIOR_GENES * start.self_loop) / total,
-                (weights.sum(axis=0) + _PRIOR_GENES * start.rates) / (len(starts) + _PRIOR_GENES),
+                (sizes + TUNING.prior_genes * start.sizes) / total,
+                (by_set @ features[:, 1] + TUNING.prior_genes * start.self_loop) / total,
+                (weights.sum(axis=0) + TUNING.prior_genes * start.rates)
+                / (len(starts) + TUNING.prior_genes),
             )
         return float((peaks + np.log(totals)).sum()), learnt
 
 
 @kernel
-def _describe(
-    regulators: Ints, sizes: Ints, target: int, handicap: Floats, odds: Floats, subsets: Floats
-) -> Floats:
-    features = np.empty((len(sizes), 3))
-    for row in range(len(sizes)):
-        ordinary, own, fixed = 0, 0, 0.0
-        for i in range(sizes[row]):
-            gene = np.uint32(regulators[row, i])
-            if np.isnan(odds[gene]):
-                fixed += handicap[gene]
-                own += gene == target
-                ordinary += gene != target
-            else:
-                fixed += odds[gene]
-        features[row, 0], features[row, 1] = ordinary, own
-        features[row, 2] = fixed - subsets[ordinary]
-    return features
-
-
-@kernel
-def marginalise(
-    evidence: Floats, features: Floats, log_rates: Floats, log_sizes: Floats, self_loop: float
-) -> Floats:
-    """The log of the row sums of exp(`Hyperprior._joint`)."""
+def sum_over_rates(evidence: Floats, log_rates: Floats) -> Floats:
+    """The log of the row sums of exp(evidence + log_rates)."""
     scores = np.empty(len(evidence))
-    without, odds = np.log1p(-self_loop), np.log(self_loop / (1 - self_loop))
     for row in range(len(evidence)):
         top, rest = -np.inf, -1.0
         for rate in range(len(log_rates)):
@@ -169,6 +152,5 @@ def marginalise(
             below = evidence[row, rate] + log_rates[rate] - top
             if below > -24:
                 rest += np.exp(below) if below else 1.0
-        prior = log_sizes[int(features[row, 0])] + without + odds * features[row, 1]
-        scores[row] = top + (np.log(1 + rest) if rest > 0 else 0.0) + prior + features[row, 2]
+        scores[row] = top + (np.log(1 + rest) if rest > 0 else 0.0)
     return scores

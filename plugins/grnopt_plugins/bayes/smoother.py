@@ -3,8 +3,6 @@
 A belief is kept as log odds, and used as the mean of the value coded as -1 and +1.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -14,9 +12,9 @@ import numpy as np
 import grnopt
 from grnopt import Bools, Floats, Ints, kernel
 
-_SWEEPS = 2  # each forward and back
-_SURE = 0.98  # a mean beyond this is rounded to +-1, which spares the scorer most patterns
-MISREAD_RATES = np.array([0.01, 0.02, 0.035, 0.05, 0.07, 0.1, 0.14, 0.2])
+from .tuning import TUNING
+
+_VALUES_AT_ONCE = 1 << 19  # between two looks at the clock
 
 
 class Guess(NamedTuple):
@@ -31,7 +29,11 @@ class Smoother:
     """The messages between each value and the rules that it feeds and follows."""
 
     def __init__(
-        self, states: grnopt.States, guesses: Sequence[Sequence[Guess]], measurement_noise: float
+        self,
+        states: grnopt.States,
+        guesses: Sequence[Sequence[Guess]],
+        measurement_noise: float,
+        clock: grnopt.Clock | None = None,
     ) -> None:
         self._states = states
         self._free = np.asarray(states.clamps[states.series] < 0)
@@ -48,16 +50,20 @@ class Smoother:
         self._predicted, self._onward = np.zeros((2, *self._seen.shape))
         self._ahead = np.zeros(self._seen.shape)
         self._messages = np.zeros((len(self._seen), len(self._inputs)))
-        order = np.tile(np.concatenate([states.steps, states.steps[::-1]]), _SWEEPS)
+        order = np.tile(np.concatenate([states.steps, states.steps[::-1]]), TUNING.sweeps)
         if states.complete and not measurement_noise:
             order = states.steps  # every value is known, so no message depends on another
-        _propagate(
-            order, self._seen, self._free, self._starts, self._inputs,
-            np.cumsum([0, *map(len, guesses)]), grnopt.Space.rows(slots),
+        rules = (
+            np.cumsum([0, *map(len, guesses)]),
+            grnopt.Space.rows(slots),
             np.cumsum([0] + [len(guess.means) for _, guess in flat]),
             np.concatenate([guess.means for _, guess in flat]),
-            self._predicted, self._ahead, self._onward, self._messages,
-        )  # fmt: skip
+        )
+        beliefs = self._predicted, self._ahead, self._onward, self._messages
+        for rows in np.array_split(order, len(order) * len(guesses) // _VALUES_AT_ONCE + 1):
+            if clock is not None and clock.expired(0.5):
+                break
+            _propagate(rows, self._seen, self._free, self._starts, self._inputs, *rules, *beliefs)
         self._total = self._seen + self._ahead + self._onward
         self._means = _rounded(np.tanh(self._total / 2))
         # The surest steps first; and scattered in time, so that the scorer's running estimate of a
@@ -86,7 +92,7 @@ class Smoother:
         return replace(self._states, values=(self._total > 0).astype(np.int8))
 
     def support(self, noise: Floats, rates: Floats) -> Floats:
-        """The nats that each of MISREAD_RATES gains over none. `noise` is that of the guesses.
+        """The nats that each rate of misreading gains over none. `noise` is that of the guesses.
 
         A value that breaks its rule was flipped in the dynamics if its targets follow it, and
         misread if they follow the rule. Each value is weighed so, with the gene's own noise free.
@@ -94,13 +100,13 @@ class Smoother:
         clean = np.clip(self._predicted / np.maximum(1 - 2 * noise, 0.02), -1, 1) * self._free
         fits = _weigh(
             clean, self._signs * self._free, np.tanh(self._onward / 2) * 0.999,
-            1 - 2 * np.maximum(rates, 1e-3), 1 - 2 * np.append(0, MISREAD_RATES),
+            1 - 2 * np.maximum(rates, 1e-3), 1 - 2 * np.append(0, TUNING.misread_rates),
         ).max(axis=1).sum(axis=0)  # fmt: skip
         return np.asarray(fits[1:] - fits[0])
 
 
 def _rounded(means: Floats) -> Floats:
-    return np.where(np.abs(means) > _SURE, np.sign(means), means)
+    return np.where(np.abs(means) > TUNING.sure, np.sign(means), means)
 
 
 @kernel

@@ -32,6 +32,7 @@ class Gaussian(grnopt.Scorer):
     name = "gaussian"
     ignores_signs = True
     log_probability = True
+    uses = ("continuous values", "stimulus", "prior probabilities")
 
     def __post_init__(self) -> None:
         grnopt.check_positive(self.trust, "trust")
@@ -40,10 +41,8 @@ class Gaussian(grnopt.Scorer):
 
     def objective(self, problem: grnopt.Problem) -> grnopt.GeneObjective:
         from .calibration import calibrate
-        from .objective import GaussianObjective
 
-        calibration = calibrate(problem, self.trust, self.in_degree, self.find_stimulus)
-        return GaussianObjective(problem, calibration)
+        return calibrate(problem, self.trust, self.in_degree, self.find_stimulus)
 
 
 @grnopt.hookimpl

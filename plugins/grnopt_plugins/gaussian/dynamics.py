@@ -8,17 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grnopt import Floats, Ints
+from grnopt import Clock, Floats, Ints
 
 from .kalman import Filter
 from .levels import Lag, Levels, predictors
 from .regression import FIXED, Regression
 from .timeline import Timeline
-
-# Prior standard deviations, against 1 for a regulator's effect.
-_BASAL = 30.0
-_HISTORY = np.array([[1.5], [1.5], [1.0]])
-_STIMULUS = 2.0
+from .tuning import TUNING
 
 Regulators = Ints | tuple[int, ...]
 
@@ -66,13 +62,14 @@ class Dynamics:
         lag: Lag,
         pulse: Floats,
         trust: float,
+        clock: Clock,
     ) -> Dynamics:
         scaled = levels.scaled[sources]
-        others, own = (predictors(scaled, timeline, lag, causal=c) for c in (False, True))
+        others, own = (predictors(scaled, timeline, lag, clock, causal=c) for c in (False, True))
         return cls(timeline, levels, sources, lag, others, own, pulse, trust)
 
-    def lagged(self, lag: Lag) -> Dynamics:
-        return self.of(self.timeline, self.levels, self.sources, lag, self.pulse, self.trust)
+    def lagged(self, lag: Lag, clock: Clock) -> Dynamics:
+        return self.of(self.timeline, self.levels, self.sources, lag, self.pulse, self.trust, clock)
 
     def stimulated(self, pulse: Floats) -> Dynamics:
         return replace(self, pulse=pulse)
@@ -96,7 +93,10 @@ class Dynamics:
         pairs = np.empty((FIXED + len(regulators), 2, n_points))
         fixed, varying = pairs[:FIXED].reshape(-1, n_points), pairs[FIXED:]
         # Dividing by the share lost in a step keeps this vague prior from favouring slow decay.
-        fixed[0], fixed[1:] = _BASAL / -np.expm1(-rate), _HISTORY * levels.history[target]
+        fixed[0], fixed[1:] = (
+            TUNING.basal / -np.expm1(-rate),
+            np.array(TUNING.history)[:, None] * levels.history[target],
+        )
         sources = self.sources.searchsorted(regulators)
         self.others.take(sources, axis=0, out=varying, mode="clip")
         itself = levels.twins[self.sources[sources]] == levels.twins[target]
@@ -104,5 +104,5 @@ class Dynamics:
         columns = gene.whiten(pairs.reshape(-1, n_points), kinetics.scale)
         power = self.trust / (self.trust + gene.count)
         weight, offset = power * gene.count / 2, -power * gene.log_det / 2
-        for pulse in gene.whiten(np.array(pulses), _STIMULUS * kinetics.scale):
+        for pulse in gene.whiten(np.array(pulses), TUNING.stimulus * kinetics.scale):
             yield Regression(gene.innovations, columns, pulse, self.timeline.bounds, weight, offset)

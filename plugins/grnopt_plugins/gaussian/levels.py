@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from grnopt import Floats, Ints, TimeSeries, kernel
+from grnopt import Clock, Floats, Ints, TimeSeries, kernel
 
 from .timeline import Timeline
+from .tuning import TUNING
 
-_POWERS = (1.0, 0.75, 0.5, 0.25, 0.01)  # the last is all but the logarithm
-_OFFSET = 0.05  # at most, of the range; keeps the logarithm of the lowest level finite
-_PEAKED = 0.2  # a mean this low in the range marks a gene that is better read on the log scale
-_HILL = ((0.15, 2), (0.35, 3), (0.6, 4))  # half-saturation, as a share of the range, and steepness
-_BEND = 0.5  # the prior size of the second curve, as a share of what the Hill functions give it
-_VALUES_AT_ONCE = 1 << 19
+_VALUES_AT_ONCE = 1 << 17
 
 
 class Lag(NamedTuple):
@@ -50,25 +48,40 @@ class Levels:
     twins: Ints
 
     @classmethod
-    def of(cls, data: TimeSeries, timeline: Timeline) -> Levels:
-        values, clamps = timeline.values(data).T.copy(), data.clamped[timeline.series].T.copy()
-        scaled = _rescale(values)
-        shifted = scaled + _offsets(scaled)
-        powers = _powers(np.where(clamps < 0, shifted, np.nan), timeline)
-        stable = shifted**powers
-        responses = _standardise(np.where(clamps < 0, stable, np.nan))
-        # Raw intensities span decades, and would otherwise be 0 but for a few peaks.
-        peaked = (powers == _POWERS[-1]) & (_mean(scaled) < _PEAKED)
-        scaled = _rescale(np.where(peaked, stable, scaled))
-        responses[np.nansum(responses**2, axis=1) == 0] = np.nan
-        scaled = np.where(clamps < 0, scaled, clamps)
+    def of(cls, data: TimeSeries, timeline: Timeline, clock: Clock) -> Levels:
+        values, clamps = timeline.values(data).T, data.clamped[timeline.series].T
+        blocks = _blocks(len(values), len(timeline.rows), clock)
+        parts = [_levels(values[block].copy(), clamps[block], timeline) for block in blocks]
+        scaled, responses, history = map(np.concatenate, zip(*parts, strict=True))
         courses = np.rint(np.nan_to_num(scaled, nan=-1) * 999_983).astype(np.int32)
-        twins = np.unique(courses, axis=0, return_inverse=True)[1]
+        twins = pd.factorize(np.array([course.tobytes() for course in courses], object))[0]
         twins[~np.less(*_limits(scaled))[:, 0]] = -1
-        last = _previous(responses, timeline)
-        change = last - _previous(last, timeline)
-        history = np.stack([last, change, _previous(change, timeline)], axis=1)
-        return cls(scaled, responses, np.nan_to_num(history), twins)
+        return cls(scaled, responses, history, twins)
+
+
+def _blocks(n_genes: int, n_points: int, clock: Clock) -> Iterator[slice]:
+    """Genes in blocks that bound the memory, and between which the time limit can strike."""
+    stride = max(_VALUES_AT_ONCE // n_points, 1)
+    for first in range(0, n_genes, stride):
+        if first:
+            clock.check()
+        yield slice(first, first + stride)
+
+
+def _levels(values: Floats, clamps: Ints, timeline: Timeline) -> tuple[Floats, Floats, Floats]:
+    scaled = _rescale(values)
+    shifted = scaled + _offsets(scaled)
+    powers = _powers(np.where(clamps < 0, shifted, np.nan), timeline)
+    stable = shifted**powers
+    responses = _standardise(np.where(clamps < 0, stable, np.nan))
+    # Raw intensities span decades, and would otherwise be 0 but for a few peaks.
+    peaked = (powers == TUNING.powers[-1]) & (_mean(scaled) < TUNING.peaked)
+    scaled = _rescale(np.where(peaked, stable, scaled))
+    responses[np.nansum(responses**2, axis=1) == 0] = np.nan
+    last = _previous(responses, timeline)
+    change = last - _previous(last, timeline)
+    history = np.stack([last, change, _previous(change, timeline)], axis=1)
+    return np.where(clamps < 0, scaled, clamps), responses, np.nan_to_num(history)
 
 
 def _limits(values: Floats) -> tuple[Floats, Floats]:
@@ -87,7 +100,7 @@ def _offsets(scaled: Floats) -> Floats:
     positive = scaled > 1e-12
     ordered = np.sort(np.where(positive, scaled, 1), axis=1)
     low = np.take_along_axis(ordered, positive.sum(axis=1, keepdims=True) // 20, axis=1)
-    return np.asarray(np.minimum(low, _OFFSET))
+    return np.asarray(np.minimum(low, TUNING.offset))
 
 
 def _mean(values: Floats) -> Floats:
@@ -108,11 +121,11 @@ def _powers(shifted: Floats, timeline: Timeline) -> Floats:
     now, before = np.where(np.isnan(shifted + before), np.nan, (shifted, before))
     mean_log = _mean(np.log(now))
     losses = []
-    for power in _POWERS:
+    for power in TUNING.powers:
         y, x = now**power / power, _standardise(before**power)
         residual = y - _mean(y) - _mean(x * y) * x
         losses.append(np.log(_mean(residual**2) + 1e-12) / 2 - (power - 1) * mean_log)
-    return np.asarray(np.take(_POWERS, np.argmin(np.round(losses, 8), axis=0)))
+    return np.asarray(np.take(TUNING.powers, np.argmin(np.round(losses, 8), axis=0)))
 
 
 def _previous(values: Floats, timeline: Timeline) -> Floats:
@@ -157,7 +170,9 @@ def _fade(values: Floats, memory: Floats, ahead: float, bounds: Ints) -> Floats:
     return faded
 
 
-def predictors(scaled: Floats, timeline: Timeline, lag: Lag, *, causal: bool) -> Floats:
+def predictors(
+    scaled: Floats, timeline: Timeline, lag: Lag, clock: Clock, *, causal: bool
+) -> Floats:
     """(genes, 2, points): two curves of each gene's activity, of which its effects are sums.
 
     The curves are the principal components of a line and of Hill functions with low, middle and
@@ -167,15 +182,14 @@ def predictors(scaled: Floats, timeline: Timeline, lag: Lag, *, causal: bool) ->
     memory = np.exp(-timeline.steps / lag.lifetime) if lag.lifetime else 0 * timeline.steps
     ahead = 0.0 if causal else lag.ahead
     curves = np.empty((len(scaled), 2, len(memory)))
-    stride = max(_VALUES_AT_ONCE // len(memory), 1)
-    for first in range(0, len(scaled), stride):
-        block = scaled[first : first + stride]
+    for genes in _blocks(len(scaled), len(memory), clock):
+        block = scaled[genes]
         filled = _fill(block, timeline.steps, timeline.bounds, not causal)
         filled = np.where(np.isnan(filled), _mean(block), filled)
         activity = _fade(filled, memory, ahead, timeline.bounds)
-        hills = [1 - 1 / (1 + (activity / half) ** n) for half, n in _HILL]
+        hills = [1 - 1 / (1 + (activity / half) ** n) for half, n in TUNING.hill]
         family = _standardise(np.stack([activity, *hills], axis=1))
         axes = np.linalg.eigh(family @ family.mT)[1][:, :, [-1, -2]]
-        axes *= np.where(axes.sum(axis=1, keepdims=True) < 0, -1, 1) * (1, _BEND)
-        curves[first : first + stride] = axes.mT @ family / np.sqrt(family.shape[1])
+        axes *= np.where(axes.sum(axis=1, keepdims=True) < 0, -1, 1) * (1, TUNING.bend)
+        curves[genes] = axes.mT @ family / np.sqrt(family.shape[1])
     return curves

@@ -1,7 +1,5 @@
 """The calibrated score as the search sees it, and the signs and rules of the result."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,31 +10,35 @@ import numpy as np
 import grnopt
 from grnopt import Floats, Ints, kernel
 
-from .calibration import Calibration
+from .dynamics import Dynamics, Kinetics
 from .regression import Regression
+from .stimulus import Window
 
 
 class _Gene(NamedTuple):
-    """One target's regression on all its candidates, and their prior."""
+    """One target's regression on all its candidates."""
 
     target: int
     regression: Regression
     positions: Ints
-    log_odds: Floats
 
 
 class GaussianObjective(grnopt.GeneObjective):
     """A regulator set's log evidence plus its edges' prior log odds."""
 
-    def __init__(self, problem: grnopt.Problem, calibration: Calibration) -> None:
-        super().__init__(problem)
-        self.calibration = calibration
-        self.cost = 2e-6 * len(problem.genes)
-        self.estimates = {
-            "interval": calibration.dynamics.timeline.unit,
-            "lag": calibration.dynamics.lag._asdict(),
-            "stimulus": calibration.window,
-        }
+    def __init__(
+        self,
+        data: grnopt.TimeSeries,
+        dynamics: Dynamics,
+        kinetics: Sequence[Kinetics],
+        prior: grnopt.EdgePrior,
+        window: Window | None,
+    ) -> None:
+        super().__init__(prior.problem)
+        self._data, self._dynamics, self._kinetics, self._prior = data, dynamics, kinetics, prior
+        self.cost = 2e-6 * len(data.genes)
+        lag = dynamics.lag._asdict()
+        self.estimates = {"interval": dynamics.timeline.unit, "lag": lag, "stimulus": window}
         # A thread searches one gene at a time, so that gene is all that it needs to keep.
         self._latest: dict[int, _Gene] = {}
 
@@ -49,20 +51,15 @@ class GaussianObjective(grnopt.GeneObjective):
             regulators = self.problem.candidates(target).regulators
             positions = np.full(len(self.problem.genes), -1, np.int32)
             positions[regulators] = np.arange(len(regulators))
-            regression = self.calibration.regression(target, regulators)
-            gene = _Gene(target, regression, positions, self.calibration.sparsity.log_odds(target))
+            regression = self._dynamics.regression(target, self._kinetics[target], regulators)
+            gene = _Gene(target, regression, positions)
             self._latest[threading.get_ident()] = gene
         return gene
 
     def score_gene(self, target: int, sets: grnopt.Sets) -> Floats:
         gene = self._gene(target)
-        positions, prior = _locate(sets.regulators, gene.positions, gene.log_odds)
-        return gene.regression.evidence(positions) + prior
-
-    def reserve(self, space: grnopt.Space) -> Sequence[int]:
-        regulators = space.regulators[space.choice_variables]
-        rough = self.calibration.regulators[space.genes[0]]
-        return list(np.flatnonzero(np.isin(regulators, rough)).tolist())
+        evidence = gene.regression.evidence(_locate(sets.regulators, gene.positions))
+        return evidence + self._prior.score_gene(target, sets)
 
     def rules(self, wirings: Sequence[grnopt.Wiring]) -> list[grnopt.Rule]:
         """The model's rules on the discretised data, held to the regression's signs."""
@@ -75,7 +72,9 @@ class GaussianObjective(grnopt.GeneObjective):
     def _signed(self, wiring: grnopt.Wiring) -> grnopt.Wiring:
         if not wiring.regulators:
             return wiring
-        regression = self.calibration.regression(wiring.target, wiring.regulators)
+        regression = self._dynamics.regression(
+            wiring.target, self._kinetics[wiring.target], wiring.regulators
+        )
         slopes = np.sign(regression.fit()[0][:, 0]).astype(int).tolist()
         signs = (known or slope for known, slope in zip(wiring.signs, slopes, strict=True))
         return wiring._replace(signs=tuple(signs))
@@ -83,8 +82,7 @@ class GaussianObjective(grnopt.GeneObjective):
     def _stepwise(self) -> grnopt.Problem:
         """The problem that rules are fitted to. Unless most measurements are one step of the
         data's grid apart, a Boolean step is about the median interval between them."""
-        problem, timeline = self.problem, self.calibration.dynamics.timeline
-        data = self.calibration.data
+        problem, timeline, data = self.problem, self._dynamics.timeline, self._data
         if problem.data.on_grid and timeline.unit < 1.5 * data.step:
             return problem
         even = replace(
@@ -103,20 +101,18 @@ def _rule(problem: grnopt.Problem, wiring: grnopt.Wiring) -> grnopt.Rule:
     """A gene that is mostly at one level may be so under every pattern, and its fit is then a
     constant that ignores the edges found. Giving both levels the same weight brings them back."""
     counts = problem.transitions().table(wiring.target, wiring.regulators)
-    rule, totals = problem.fit(wiring, counts), counts.sum(axis=0)
-    if wiring.regulators and not any(rule.acts) and totals.all():
+    rule = problem.fit(wiring, counts)
+    if wiring.regulators and not any(rule.acts) and (totals := counts.sum(axis=0)).all():
         return problem.fit(wiring, counts * totals.max() / totals)
     return rule
 
 
 @kernel
-def _locate(regulators: Ints, positions: Ints, log_odds: Floats) -> tuple[Ints, Floats]:
-    """Rows of genes as positions among the candidates, and each row's log prior, which is -inf
-    if the prior rules out one of its edges."""
-    located, prior = regulators.copy(), np.zeros(len(regulators))
+def _locate(regulators: Ints, positions: Ints) -> Ints:
+    """Rows of genes as positions among the candidates."""
+    located = regulators.copy()
     for row in range(len(regulators)):
         for i in range(regulators.shape[1]):
             if regulators[row, i] >= 0:
-                position = located[row, i] = positions[regulators[row, i]]
-                prior[row] += log_odds[position] if position >= 0 else -np.inf
-    return located, prior
+                located[row, i] = positions[regulators[row, i]]
+    return located

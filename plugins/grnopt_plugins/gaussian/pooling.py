@@ -11,25 +11,26 @@ import pandas as pd
 
 from grnopt import TimeSeries
 
-_FEWEST = 32  # points that pooling must leave in an average series
-_FLAT = 1.2  # mean squared change over two steps, against one: 1 for pure error, 2 for a walk
-_SLOW = 0.8  # that over one step, against that between any two points of a series
+from .tuning import TUNING
 
 
 def pool(data: TimeSeries) -> TimeSeries:
     """The data, with neighbouring samples averaged for as long as they are oversampled."""
-    while data.measured.sum() >= 2 * _FEWEST * len(data.names) and _oversampled(data):
+    while data.measured.sum() >= 2 * TUNING.fewest_pooled * len(data.names) and _oversampled(data):
         data = _halve(data)
     return data
 
 
 def _oversampled(data: TimeSeries) -> bool:
     """Whether most genes have a slow course, yet change hardly more in two steps than in one."""
-    frame = pd.DataFrame(data.values[data.measured])
+    panel = slice(None, None, len(data.genes) // TUNING.pooling_panel + 1)
+    frame = pd.DataFrame(data.values[data.measured, panel])
     series = (frame / frame.abs().max()).groupby(data.series[data.measured])
     one, two = ((series.diff(steps) ** 2).mean() for steps in (1, 2))
     apart = 2 * series.var().mean()
-    return bool(((two < _FLAT * one) & (one < _SLOW * apart)).sum() > (one > 0).sum() / 2)
+    return bool(
+        ((two < TUNING.flat * one) & (one < TUNING.slow * apart)).sum() > (one > 0).sum() / 2
+    )
 
 
 def _halve(data: TimeSeries) -> TimeSeries:

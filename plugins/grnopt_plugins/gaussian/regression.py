@@ -1,12 +1,11 @@
 """The marginal likelihood of regulator sets, in a regression with sparse stimuli."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from grnopt import Bools, Floats, Ints, kernel
 
-_HIT = 0.25  # the prior probability that a series' stimulus acts on a gene directly
+from .tuning import TUNING
+
 _TINY = 1e-9  # keeps the log of a perfect fit finite
 FIXED = 2  # pairs of columns that are in every model
 _REMEMBERED = 64  # regulators whose products with the others are kept
@@ -41,7 +40,7 @@ class Regression:
         """For int32 rows of positions among the regulators, padded at the end with -1."""
         return self._offset + _evidence(
             sets, self._columns, self._own, self._crossed, self._stimuli, self._pairs,
-            self._holders, self._hit, self._total, self._weight,
+            self._holders, self._hit, self._total, self._weight, TUNING.hit,
         )  # fmt: skip
 
     def full_evidence(self) -> float:
@@ -98,6 +97,7 @@ def _evidence(
     hit: Bools,
     total: float,
     weight: float,
+    chance: float,
 ) -> Floats:
     """Grows a Cholesky factor by two rows for each regulator, and keeps the rows of the
     regulators that a set shares with the one before. The diagonal holds reciprocals.
@@ -164,7 +164,9 @@ def _evidence(
                 unfitted[size, 1, s] = unfitted[k, 1, s] - x * ay - y * by
         scores[row] = -0.5 * log_det[size] - weight * np.log(left[size])
         if n_series:
-            scores[row] += _stimulate(pulses, unfitted, size, left[size], weight, hit, picked)
+            scores[row] += _stimulate(
+                pulses, unfitted, size, left[size], weight, chance, hit, picked
+            )
     return scores
 
 
@@ -191,20 +193,22 @@ def _stimulate(
     size: int,
     left: float,
     weight: float,
+    chance: float,
     hit: Bools,
     picked: Floats,
 ) -> float:
-    """The log Bayes factor of sparse stimuli against none, given `size` pairs of columns.
+    """The log Bayes factor of sparse stimuli that each hit with this `chance`, against none, given
+    `size` pairs of columns.
 
     The sum over which series are hit is taken greedily. While the strongest stimulus is likelier
     in than out it is put in, and its row of the factor goes to `picked`. Those that remain are too
     weak to interact, so their sum is a product. The last of `unfitted` is room to work in.
     """
-    n, odds, now = len(hit), _HIT / (1 - _HIT), len(unfitted) - 1
+    n, odds, now = len(hit), chance / (1 - chance), len(unfitted) - 1
     for s in range(n):
         unfitted[now, 0, s], unfitted[now, 1, s] = unfitted[size, 0, s], unfitted[size, 1, s]
         hit[s] = False
-    log_factor, product = n * np.log(1 - _HIT), 1.0
+    log_factor, product = n * np.log(1 - chance), 1.0
     for turn in range(n):
         best, most = -1, 0.0
         for s in range(n):

@@ -1,7 +1,5 @@
 """Finding when a stimulus acted, from the data."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import combinations, product
 
@@ -10,10 +8,7 @@ import numpy as np
 from grnopt import Clock
 
 from .dynamics import Dynamics, Kinetics, Regulators
-
-_COARSE = 7  # times that the first windows start and stop at
-_FINE = 65
-_MARGIN = 5.0  # the log odds against there being a stimulus that nobody mentioned
+from .tuning import TUNING
 
 Window = tuple[float, float]
 
@@ -30,7 +25,7 @@ def find_window(
     times = np.unique(timeline.elapsed[timeline.rows >= 0])
     # The same moment in two series can differ in its last bits.
     times = times[np.diff(times, prepend=-np.inf) > 1e-6 * timeline.unit]
-    times = times[_evenly(len(times), _FINE)]
+    times = times[_evenly(len(times), TUNING.fine_times)]
     evidence: dict[tuple[int, int], float] = {}
 
     def best_of(windows: Sequence[tuple[int, int]]) -> tuple[int, int]:
@@ -44,19 +39,19 @@ def find_window(
         evidence.update(zip(new, totals.tolist(), strict=True))
         return max(windows, key=evidence.__getitem__)
 
-    coarse = list(combinations(_evenly(len(times), _COARSE), 2))
+    coarse = list(combinations(_evenly(len(times), TUNING.coarse_times), 2))
     if not coarse:
         return None
     if near is not None:
         coarse = [(int(times.searchsorted(near[0])), int(times.searchsorted(near[1])))]
-    best, stride = best_of(coarse), max(len(times) // (2 * _COARSE), 1)
+    best, stride = best_of(coarse), max(len(times) // (2 * TUNING.coarse_times), 1)
     while stride:
         around = product(*((end, end - stride, end + stride) for end in best))
         better = best_of([(a, b) for a, b in around if 0 <= a < b < len(times)])
         best, stride = better, stride // 2 if better == best else stride
     none = best_of([(0, 0)])
     n_windows = len(times) * (len(times) - 1) / 2
-    if clock.expired(0.5) or evidence[best] - evidence[none] < np.log(n_windows) + _MARGIN:
+    if clock.expired(0.5) or evidence[best] - evidence[none] < np.log(n_windows) + TUNING.margin:
         return None
     return float(times[best[0]]), float(times[best[1]])
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from grnopt import Floats, Ints, TimeSeries
 
-_MOST_PIECES = 8
+from .tuning import TUNING
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ class Timeline:
         spans = np.where(starts, 0.0, np.diff(times, prepend=times[0]))
         unit = np.median(spans[spans > 0]) if spans.any() else 1.0
         # Just short of a half, so that the unit of time cannot tip an interval of 1.5 steps.
-        pieces = np.floor(spans / unit + 0.499).clip(1, _MOST_PIECES).astype(np.int64)
+        pieces = np.floor(spans / unit + 0.499).clip(1, TUNING.most_pieces).astype(np.int64)
         last = np.cumsum(pieces) - 1
         rows = np.full(last[-1] + 1, -1)
         rows[last] = measured

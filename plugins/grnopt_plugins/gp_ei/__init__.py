@@ -23,15 +23,18 @@ class GPEI(grnopt.Searcher):
     hint: bool = True
 
     name = "gp-ei"
+    strategy = "surrogate"
 
     def __post_init__(self) -> None:
         grnopt.check_choice(self.kernel, "kernel", "per-gene", "topology")
         grnopt.check_choice(self.hint, "hint", True, False)
 
     def search(self, task: grnopt.Task) -> None:
+        from .algebra import one_thread
         from .loop import optimise
 
-        optimise(task, self.kernel, self.hint and task.has_hint)
+        with one_thread():
+            optimise(task, self.kernel, self.hint and task.has_hint)
 
 
 @grnopt.hookimpl

@@ -9,7 +9,6 @@ import numpy as np
 
 from grnopt import Floats
 
-from .algebra import product
 from .menus import Offer
 from .trials import Trials
 
@@ -36,7 +35,7 @@ class Features:
 
     def covariance(self, variances: Floats) -> Floats:
         """(trials, trials), where the features' weights are independent with these variances."""
-        return product(self.values.T.copy(), self.values * variances[self.numbers, None])
+        return np.asarray(self.values.T @ (self.values * variances[self.numbers, None]))
 
     def on_offer(
         self, offer: Offer, hints: Floats, variances: Floats
@@ -58,5 +57,5 @@ class Features:
         totals -= totals.take(offer.best[offer.genes], axis=1)
 
         shared = np.array([totals[1], hints])
-        terms = totals[2:] + product(loads[-3:-1].T.copy(), shared)
+        terms = totals[2:] + loads[-3:-1].T @ shared
         return totals[0], shared * np.sqrt(variances[-2:, None]), terms

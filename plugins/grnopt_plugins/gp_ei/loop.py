@@ -9,10 +9,7 @@ from .menus import Menus
 from .per_gene import PerGene
 from .topology import Topology
 from .trials import Trials
-
-_PATIENCE = 100
-_IMPOSSIBLE = -1e4  # standard deviations: such a wiring is tried only when no other is left
-_TIE_BREAK = 1e-6
+from .tuning import TUNING
 
 
 def optimise(task: grnopt.Task, kernel: str, hint: bool) -> None:
@@ -24,7 +21,7 @@ def optimise(task: grnopt.Task, kernel: str, hint: bool) -> None:
         task.evaluate(space.sample(rng))
     candidate, score = task.best, task.evaluate(task.best)[0]
 
-    explorer, menus = grnopt.Explorer(task, _PATIENCE), Menus(task, hint)
+    explorer, menus = grnopt.Explorer(task, TUNING.patience), Menus(task, hint)
     trials, taken = Trials(space, menus.firsts), np.empty(0, np.int64)
     offer = menus.offer(candidate, candidate)
     surrogate = Topology() if kernel == "topology" else PerGene(space, offer)
@@ -32,8 +29,8 @@ def optimise(task: grnopt.Task, kernel: str, hint: bool) -> None:
         trials.add(candidate, score, offer.latest_hint)
         taken = np.sort(np.append(taken, offer.keys[offer.latest].sum()), kind="stable")
         forecast = surrogate.forecast(trials, offer)
-        nudges = _TIE_BREAK * rng.random(len(offer.keys))
-        forecast.means[:] += np.where(offer.possible, nudges, _IMPOSSIBLE)
+        nudges = TUNING.tie_break * rng.random(len(offer.keys))
+        forecast.means[:] += np.where(offer.possible, nudges, TUNING.impossible)
         allowed, pick = Allowed(offer.starts, offer.keys, taken), offer.best.copy()
         value = ascend(forecast, allowed, pick)
         if len(pick) > 1 and menus.complete and space.size <= surrogate.exhausts:

@@ -10,14 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 import grnopt
-from grnopt import Bools, Floats, Ints, Values
+from grnopt import Bools, Floats, Ints, Values, kernel
 
-from .algebra import sum_rows
-
-_LISTED = 250  # a gene with up to this many wirings offers them all
-_ROWS = 2_200  # and so does one whose share of this many is enough
-_NEARBY = 128  # any other offers this many near the best candidate's
-_OPEN_GENES = 16  # how many genes may change in one step
+from .tuning import TUNING
 
 
 class _Menu(NamedTuple):
@@ -64,7 +59,7 @@ class Offer:
 
     def total(self, table: Floats) -> Floats:
         """(columns, rows): each row's sum over its choices, of a (`used`, columns) table."""
-        return sum_rows(np.ascontiguousarray(table, float), self.places).T.copy()
+        return _sum_rows(np.ascontiguousarray(table, float), self.places).T.copy()
 
 
 class Menus:
@@ -83,13 +78,15 @@ class Menus:
         self._salts = task.rng.integers(1 << 62, size=space.n_variables)
         steps = space.choice_values - space.empty[space.choice_variables]
         self._choice_keys = np.append(self._salts[space.choice_variables] * steps, 0)
-        self._listed = [g.size <= max(_LISTED, _ROWS // len(self._spaces)) for g in self._spaces]
-        self.complete = all(self._listed) and len(self._spaces) <= _OPEN_GENES
+        self._listed = [
+            g.size <= max(TUNING.listed, TUNING.rows // len(self._spaces)) for g in self._spaces
+        ]
+        self.complete = all(self._listed) and len(self._spaces) <= TUNING.open_genes
         self._menu = lru_cache(4 * len(self._spaces))(self._build)
 
     def offer(self, best: Values, latest: Values) -> Offer:
         """The wirings of these two candidates, and others to choose from."""
-        opened = set(self._task.rng.permutation(len(self._spaces))[:_OPEN_GENES].tolist())
+        opened = set(self._task.rng.permutation(len(self._spaces))[: TUNING.open_genes].tolist())
         menus = [
             self._gather(gene, own, gene in opened)
             for gene, own in enumerate(zip(self._split(best), self._split(latest), strict=True))
@@ -160,11 +157,23 @@ class Menus:
 
     def _sample(self, menu: _Menu) -> _Menu:
         """Part of a long menu of moves: half by the hint, and the rest by lot."""
-        if len(menu.keys) <= _NEARBY:
+        if len(menu.keys) <= TUNING.nearby:
             return menu
         # Removals, swaps and additions are drawn as three kinds, or swaps would swamp the rest.
         sizes = (menu.choices >= 0).sum(axis=1)
         lots = self._task.rng.random(len(sizes)) * np.bincount(sizes)[sizes]
         if self._hint:
-            lots[np.argsort(-menu.hints, kind="stable")[: _NEARBY // 2]] = 0
-        return menu.rows(np.argsort(lots, kind="stable")[:_NEARBY])
+            lots[np.argsort(-menu.hints, kind="stable")[: TUNING.nearby // 2]] = 0
+        return menu.rows(np.argsort(lots, kind="stable")[: TUNING.nearby])
+
+
+@kernel
+def _sum_rows(table: Floats, indices: Ints) -> Floats:
+    """For each row of indices, the sum of those rows of the table. An index of -1 adds nothing."""
+    found = np.zeros((len(indices), table.shape[1]))
+    for i in range(len(indices)):
+        for k in indices[i]:
+            if k >= 0:
+                for j in range(table.shape[1]):
+                    found[i, j] += table[k, j]
+    return found

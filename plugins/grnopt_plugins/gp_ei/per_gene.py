@@ -3,7 +3,7 @@
     score = slope x hint + the weighted `Features` + a smooth term for each gene + one for all
 
 Each weight has a variance of its own, learnt from the trials, since a few edges matter far more
-than the rest. The constants were set on simulated data; none is critical.
+than the rest.
 """
 
 import math
@@ -14,18 +14,11 @@ import grnopt
 from grnopt import Floats
 
 from .acquisition import Forecast
-from .algebra import cholesky, product, solve
+from .algebra import cholesky, solve
 from .features import Features
 from .menus import Offer
-from .trials import GENE_LENGTH, Trials
-
-# Prior variances, relative to that of a choice's weight.
-_TREND, _EDGES, _HINT, _GENE, _NETWORK, _LEVEL = 0.25, 0.05, 0.09, 0.06, 0.03, 100.0
-_FIRMNESS = 1.0  # how many observations each of those priors is worth
-_NETWORK_LENGTH = 6.0
-_SLOPE = 1.6  # above 1: the data that a hint leaves out tend to agree with the rest
-_BLUR = 0.05  # a trial's noise as a share of its shortfall: far from the best, sums fit badly
-_WIDEST = 1.0
+from .trials import Trials
+from .tuning import TUNING
 
 
 class PerGene:
@@ -37,14 +30,21 @@ class PerGene:
     """
 
     #: In a space up to this size, the expected improvement is maximised over every candidate.
-    exhausts = 2_000
+    exhausts = TUNING.exhausted
 
     def __init__(self, space: grnopt.Space, offer: Offer) -> None:
         drops = abs(offer.hints[offer.hints != 0])
         self._hinted = len(drops) > 0
-        self.unit = 0.7 * float(np.quantile(drops, 0.25)) if self._hinted else 0.0
+        self.unit = TUNING.unit_share * float(np.quantile(drops, 0.25)) if self._hinted else 0.0
         self._priors = np.repeat(
-            [1.0, _TREND, _EDGES, _HINT, _GENE, _NETWORK],
+            [
+                1.0,
+                TUNING.trend_variance,
+                TUNING.edges_variance,
+                TUNING.hint_variance,
+                TUNING.gene_variance,
+                TUNING.network_variance,
+            ],
             [space.n_choices, space.n_variables, 1, 1, 1, 1],
         )
         self.variances, self._scale, self._steps = self._priors.copy(), 1.0, 0
@@ -54,7 +54,7 @@ class PerGene:
         self.unit = self.unit or -trials.shortfalls.min()
         unit, n = self.unit or 1.0, len(trials)
         features, shortfalls = Features(trials, trials.hints / unit), trials.shortfalls / unit
-        smooth = np.array([trials.kinships, np.exp(-trials.distances / _NETWORK_LENGTH)])
+        smooth = np.array([trials.gene_kernel, np.exp(-trials.distances / TUNING.network_length)])
         upper, weights = self._fit(features, smooth, shortfalls)
         if self._steps % (1 + n // 32) == 0:  # among many trials, one more changes little
             self._learn(features, smooth, solve(upper, np.eye(n)), weights)
@@ -64,14 +64,15 @@ class PerGene:
         variances, shared, terms = features.on_offer(offer, hints, self.variances[:-2])
         apart, share = trials.distances_to(offer), 1 / len(offer.best)
         sizes = gene * trials.sizes[offer.genes]
-        # The optimum is mostly close to the hint's maximum, so the first steps explore less.
-        width = min(0.6 + 0.035 * self._steps, _WIDEST) if self._hinted else _WIDEST
+        width = min(TUNING.first_width + TUNING.widening * self._steps, 1) if self._hinted else 1
         return Forecast(
-            means=_SLOPE * hints / (self._scale * width),
-            variances=variances + sizes + (_LEVEL + network) * share,
+            means=TUNING.slope * hints / (self._scale * width),
+            variances=variances + sizes + (TUNING.level_variance + network) * share,
             shared=shared,
-            terms=terms + sizes * np.exp(-apart / GENE_LENGTH) + _LEVEL * share,
-            factors=np.exp(-apart / _NETWORK_LENGTH) * network**share,
+            terms=terms
+            + sizes * np.exp(-apart / TUNING.gene_length)
+            + TUNING.level_variance * share,
+            factors=np.exp(-apart / TUNING.network_length) * network**share,
             upper=upper,
             weights=weights / width,
         )
@@ -79,11 +80,11 @@ class PerGene:
     def _fit(self, features: Features, smooth: Floats, shortfalls: Floats) -> tuple[Floats, Floats]:
         """Estimate the scale. Returns U of K = U'U, and K^-1 times the scaled residuals."""
         n, (gene, network) = len(shortfalls), self.variances[-2:]
-        covariance = features.covariance(self.variances) + _LEVEL
+        covariance = features.covariance(self.variances) + TUNING.level_variance
         covariance += gene * smooth[0] + network * smooth[1]
-        covariance.flat[:: n + 1] += 1e-6 + (_BLUR * shortfalls / self._scale) ** 2
-        upper, residuals = cholesky(covariance), shortfalls - _SLOPE * features.values[-1]
-        weights = solve(upper, residuals[:, None]).ravel()
+        covariance.flat[:: n + 1] += 1e-6 + (TUNING.blur * shortfalls / self._scale) ** 2
+        upper, residuals = cholesky(covariance), shortfalls - TUNING.slope * features.values[-1]
+        weights = solve(upper, residuals)
         trust = 1.0 if self._hinted else 1e-3  # how many observations the unit is worth
         self._scale = math.sqrt((trust + (weights * residuals).sum()) / (trust + n - 1))
         return upper, weights / self._scale
@@ -96,7 +97,9 @@ class PerGene:
             (smooth * np.outer(weights, weights)).sum(axis=(1, 2)),
         )
         traces = np.append(
-            (product(values, inverse) * values).sum(axis=1), (smooth * inverse).sum(axis=(1, 2))
+            (values @ inverse * values).sum(axis=1), (smooth * inverse).sum(axis=(1, 2))
         )
         old, priors = self.variances[which], self._priors[which]
-        self.variances[which] = (_FIRMNESS * priors + old * old * fits) / (_FIRMNESS + old * traces)
+        self.variances[which] = (TUNING.firmness * priors + old * old * fits) / (
+            TUNING.firmness + old * traces
+        )

@@ -11,9 +11,7 @@ from .acquisition import Forecast
 from .algebra import cholesky, solve
 from .menus import Offer
 from .trials import Trials
-
-_LOG_LENGTHS = np.arange(-1.0, 8.0)
-_JITTER = 1e-8
+from .tuning import TUNING
 
 
 class Fit(NamedTuple):
@@ -30,7 +28,7 @@ class Fit(NamedTuple):
 def fit_at(distances: Floats, scores: Floats, log_length: float) -> Fit:
     """The most likely mean and s^2 at one length scale, which have closed forms."""
     n = len(scores)
-    upper = cholesky(np.exp(-distances / math.exp(log_length)) + _JITTER * np.eye(n))
+    upper = cholesky(np.exp(-distances / math.exp(log_length)) + TUNING.jitter * np.eye(n))
     of_scores, of_ones = solve(upper, np.column_stack([scores, np.ones(n)])).T
     mean = of_scores.sum() / of_ones.sum()
     weights = of_scores - mean * of_ones
@@ -41,7 +39,7 @@ def fit_at(distances: Floats, scores: Floats, log_length: float) -> Fit:
 
 def fit(distances: Floats, scores: Floats) -> Fit:
     """Maximise the marginal likelihood: over a grid of length scales, then by halving."""
-    fits = [fit_at(distances, scores, log_length) for log_length in _LOG_LENGTHS]
+    fits = [fit_at(distances, scores, log_length) for log_length in TUNING.log_lengths]
     for step in (0.5, 0.25, 0.125):
         centre = max(fits, key=lambda each: each.log_likelihood).log_length
         fits += [fit_at(distances, scores, centre + sign * step) for sign in (-1, 1)]
@@ -64,7 +62,7 @@ class Topology:
     """A constant mean and the kernel s^2 exp(-||C - C'||^2 / l), fitted anew at every step."""
 
     #: In a space up to this size, the expected improvement is maximised over every candidate.
-    exhausts = 100_000
+    exhausts = TUNING.exhausted_by_topology
 
     def forecast(self, trials: Trials, offer: Offer) -> Forecast:
         order, residuals = _spread(trials.distances), trials.shortfalls - trials.hints

@@ -6,9 +6,7 @@ import grnopt
 from grnopt import Floats, Ints, Values
 
 from .menus import Offer
-
-_WINDOW = 160  # a fit costs the cube of this
-GENE_LENGTH = 2.0
+from .tuning import TUNING
 
 
 class Trials:
@@ -17,7 +15,7 @@ class Trials:
     Attributes:
         candidates, hints: each trial's values, and its hint.
         distances: (n, n), ||C - C'||^2 over the whole network.
-        kinships: (n, n), the sum over genes of `sizes` x exp(-||C_g - C'_g||^2 / GENE_LENGTH).
+        gene_kernel: (n, n), the sum over genes of `sizes` x exp(-||C_g - C'_g||^2 / length).
         sizes: how much room each gene has for its edges to interact.
     """
 
@@ -26,7 +24,7 @@ class Trials:
         self.sizes = np.minimum(np.diff(firsts, append=space.n_variables), 4.0)
         self.candidates: Values = np.empty((0, space.n_variables), np.int8)
         self.hints, self._scores, self._ages = np.empty(0), np.empty(0), np.empty(0)
-        self.distances, self.kinships = np.empty((0, 0)), np.empty((0, 0))
+        self.distances, self.gene_kernel = np.empty((0, 0)), np.empty((0, 0))
 
     def __len__(self) -> int:
         return len(self._scores)
@@ -46,13 +44,13 @@ class Trials:
     def add(self, candidate: Values, score: float, hint: float) -> None:
         candidates, scores = np.vstack([self.candidates, candidate]), np.append(self._scores, score)
         ages, keep = np.append(self._ages + 1, 0), np.argsort(-scores, kind="stable")
-        if len(keep) > _WINDOW:
-            half = _WINDOW // 2
+        if len(keep) > TUNING.window:
+            half = TUNING.window // 2
             keep = np.delete(keep, half + ages[keep[half:]].argmax())
         apart = self._apart(candidates, candidate)
-        kinship = (np.exp(-apart / GENE_LENGTH) * self.sizes).sum(axis=1)
+        row = (np.exp(-apart / TUNING.gene_length) * self.sizes).sum(axis=1)
         self.distances = _bordered(self.distances, apart.sum(axis=1), keep)
-        self.kinships = _bordered(self.kinships, kinship, keep)
+        self.gene_kernel = _bordered(self.gene_kernel, row, keep)
         self.candidates, self._scores, self._ages = candidates[keep], scores[keep], ages[keep]
         self.hints = np.append(self.hints, hint)[keep]
 

@@ -9,8 +9,7 @@ from .evidence import Evidence
 from .filters import Filter, choose
 from .objectives import FilterObjective, PairObjective
 from .packing import record
-
-_FIRST_NOISE = 0.1  # where the estimate starts
+from .tuning import TUNING
 
 
 @dataclass(frozen=True)
@@ -34,6 +33,7 @@ class Likelihood(grnopt.Scorer):
 
     name = "likelihood"
     log_probability = True
+    penalises_edges = False
 
     def __post_init__(self) -> None:
         grnopt.check_choice(self.start, "start", "observed", "uniform")
@@ -42,7 +42,7 @@ class Likelihood(grnopt.Scorer):
 
     def objective(self, problem: grnopt.Problem) -> grnopt.Objective:
         evidence = Evidence.of(problem.states(), self.start, self.measurement_noise)
-        noise = _FIRST_NOISE if problem.model.noise is None else problem.model.noise
+        noise = TUNING.first_noise if problem.model.noise is None else problem.model.noise
         judge = partial(self.score, problem)
         if not evidence.n_hidden:
             return PairObjective(problem, noise, judge)

@@ -9,14 +9,12 @@ from grnopt import Bits, Floats, Ints, kernel
 
 from .evidence import HELD, STEP, UNSEEN, Data
 
-_STRIDE = 0.6  # all entries move at once, and would oscillate if they went the whole way
-
 
 @kernel
 def _pattern(words: Ints, rule: int, values: Bits, row: int) -> int:
     pattern = 0
     for j in range(words[rule]):
-        pattern |= values[row, np.uint32(words[np.uint64(rule + 1 + j)])] << j
+        pattern |= int(values[row, np.uint32(words[np.uint64(rule + 1 + j)])]) << j
     return pattern
 
 
@@ -194,6 +192,7 @@ def refine(
     rows: Ints,
     steps: Ints,
     rounds: int,
+    stride: float,
     tables: Floats,
     visits: Floats,
 ) -> None:
@@ -206,4 +205,4 @@ def refine(
             visits[i], odds[i] = 0.0, 1.0
         _backward(words, tables, rules, data, steps, marginals, scratch, visits, odds)
         for i in range(len(words)):
-            tables[i] += _STRIDE * (odds[i] / (1 + odds[i]) - tables[i])
+            tables[i] += stride * (odds[i] / (1 + odds[i]) - tables[i])

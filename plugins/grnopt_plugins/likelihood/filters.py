@@ -15,11 +15,10 @@ from .evidence import Evidence
 from .packing import Packed, pack
 from .schedule import Schedule
 from .simd import LANES
+from .tuning import TUNING
 
 MAX_EXACT_GENES = 24
 MOST_BYTES = 700_000_000
-_AFFORDABLE_SECONDS = 60.0
-_USUAL_EVALUATIONS = 2_000
 
 
 class Filter(ABC):
@@ -122,10 +121,10 @@ def choose(wanted: str, evidence: Evidence, search: Problem | None) -> type[Filt
     seconds = ExactFilter.seconds(evidence)
     if wanted == "exact" or seconds < 10 * FactoredFilter.seconds(evidence):
         return ExactFilter
-    allowed = _AFFORDABLE_SECONDS
+    allowed = TUNING.affordable_seconds
     if search is not None:
         space = search.space()
         greedy = space.n_choices * space.depth
-        seconds *= min(space.size, search.budget or max(_USUAL_EVALUATIONS, greedy))
+        seconds *= min(space.size, search.budget or max(TUNING.usual_evaluations, greedy))
         allowed = min(allowed, search.clock.limit)
     return ExactFilter if seconds <= allowed else FactoredFilter

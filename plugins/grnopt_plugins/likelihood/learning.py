@@ -10,8 +10,7 @@ from . import factored
 from .evidence import Evidence
 from .filters import FactoredFilter
 from .packing import pack, record
-
-_LEAST_NOISE = 0.02  # so that a wrong first guess is unlikely, not impossible
+from .tuning import TUNING
 
 
 class Learner:
@@ -29,9 +28,9 @@ class Learner:
         seen = values != MISSING
         self._share_on = ((values == 1).sum(axis=0) + 0.5) / (seen.sum(axis=0) + 1)
         scarce = 10 * self._transitions.n < seen.any(axis=1).sum()
-        self._n_starts, self._rounds = (6, 14) if scarce else (1, 8)
+        self._n_starts, self._rounds = TUNING.scarce_effort if scarce else TUNING.effort
         self._fixed = (
-            evidence.data(max(noise, _LEAST_NOISE)),
+            evidence.data(max(noise, TUNING.least_em_noise)),
             np.arange(len(evidence.first)),
             np.flatnonzero(~evidence.first),
         )
@@ -54,7 +53,9 @@ class Learner:
             for wiring, seen, span in zip(wirings, adjacent, spans, strict=True):
                 guess = self._guess(wiring, start)
                 tables[span] = (seen[:, 1] + guess) / (seen[:, 0] + seen[:, 1] + 1)
-            factored.refine(words, starts[:-1], *self._fixed, self._rounds, tables, visits)
+            factored.refine(
+                words, starts[:-1], *self._fixed, self._rounds, TUNING.stride, tables, visits
+            )
             counts = np.column_stack([visits * (1 - tables), visits * tables])
             options.append([counts[span] for span in spans])
         return options

@@ -24,10 +24,9 @@ from .evidence import Evidence
 from .filters import Filter
 from .learning import Learner
 from .packing import pack, record
+from .tuning import TUNING
 
 _MOST_NOISE = 0.499
-_SETTLED = 0.01  # a relative change in the noise that is not worth another search
-_LEAST_HINT_NOISE = 0.01  # a hint that is -inf everywhere would point nowhere
 _WORDS_REMEMBERED = 1 << 24
 
 Judge = Callable[[Network], float]
@@ -112,7 +111,7 @@ class FilterObjective(Objective):
             self.cost = 2 * self.cost + self._learner.seconds
         if problem.transitions().n:
             misread = evidence.measurement_noise
-            apparent = max(noise + misread - 2 * noise * misread, _LEAST_HINT_NOISE)
+            apparent = max(noise + misread - 2 * noise * misread, TUNING.least_hint_noise)
             self.hint = PairObjective(problem, apparent, judge)
 
     def score(self, batch: Batch) -> Floats:
@@ -141,9 +140,9 @@ class FilterObjective(Objective):
             lambda log_noise: -kind(evidence, math.exp(log_noise)).one(records),
             bounds=(math.log(least), math.log(_MOST_NOISE)),
             method="bounded",
-            options={"xatol": _SETTLED / 4},
+            options={"xatol": TUNING.settled / 4},
         )
-        if abs(best.x - math.log(self.noise)) < _SETTLED:
+        if abs(best.x - math.log(self.noise)) < TUNING.settled:
             return None
         return FilterObjective(self.problem, evidence, kind, math.exp(best.x), self._judge)
 

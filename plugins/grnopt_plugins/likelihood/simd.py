@@ -8,7 +8,19 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from grnopt import Floats, Ints
+
 LANES = 4
+
+
+def _plain_blend(
+    values: Floats, at: int, children: Ints, first: int, end: int, weights: Floats, row: int
+) -> None:
+    """What `blend` does inside a kernel. `weights` has 1 or LANES columns."""
+    lanes = weights.shape[1]
+    for i, pair in enumerate(children[first:end].tolist()):
+        high, low = (values[offset : offset + lanes] for offset in divmod(pair, 2**32))
+        values[(at + i) * lanes :][:lanes] = weights[row] * low + weights[row + 1] * high
 
 
 def _blend(
@@ -66,11 +78,4 @@ def _blend(
     return numba.void(values, whole, children, whole, whole, weights, whole), generate
 
 
-blend: Callable[..., None] = intrinsic(_blend)
-"""``blend(values, at, children, first, end, weights, row)``, inside a kernel, is::
-
-    lanes = weights.shape[1]  # 1 or LANES
-    for i, pair in enumerate(children[first:end]):
-        high, low = (values[offset : offset + lanes] for offset in divmod(pair, 2**32))
-        values.reshape(-1, lanes)[at + i] = weights[row] * low + weights[row + 1] * high
-"""
+blend: Callable[..., None] = _plain_blend if numba.config.DISABLE_JIT else intrinsic(_blend)

@@ -9,12 +9,8 @@ import grnopt
 from grnopt import Ints
 
 from .chains import Chains
+from .tuning import TUNING
 
-_SWEPT = 2_000  # a space this small is cheaper to score whole than to sample
-_FIRST_SWEEPS, _MOST_SWEEPS = 12, 20_000
-_WHOLE_NETWORK_EVALUATIONS = 30_000
-_DISAGREEMENT = 0.18  # a standard error; six chains split two against four give 0.21
-_PERSISTENCE = 6  # how many times the usual effort is spent on chains that disagree
 _CURE = "Give it more time or a larger budget."
 
 
@@ -42,6 +38,7 @@ class MCMC(grnopt.Searcher):
     tolerance: float = 0.01
 
     name = "mcmc"
+    strategy = "sampling"
 
     def __post_init__(self) -> None:
         grnopt.check_count(self.chains, "chains", 2)
@@ -55,14 +52,14 @@ class MCMC(grnopt.Searcher):
         object.__setattr__(self, "temperatures", ladder)
 
     def search(self, task: grnopt.Task) -> None:
-        if task.space.size <= min(_SWEPT, task.budget or _SWEPT):
+        if task.space.size <= min(TUNING.swept, task.budget or TUNING.swept):
             task.sweep()
             return
         empty_score = task.evaluate_choices(task.space.rows([()]))[0]
         starts = self._starts(task)
         scale = 1.0
         if not task.log_probability and 0 < task.best_score - empty_score < np.inf:
-            scale = 100 / (task.best_score - empty_score)  # what regulators typically gain in nats
+            scale = TUNING.usual_gain / (task.best_score - empty_score)
         chains = Chains(task, starts, 1 / np.array(self.temperatures), scale)
         try:
             self._sample(task, chains)
@@ -71,7 +68,7 @@ class MCMC(grnopt.Searcher):
         finally:
             if task.log_probability and chains.sampled:
                 task.report(chains.probabilities.mean(axis=0))
-                if chains.error > _DISAGREEMENT:
+                if chains.error > TUNING.disagreement:
                     task.note(f"The chains of mcmc disagree, so probabilities are rough. {_CURE}")
             elif task.log_probability:
                 task.note(f"mcmc stopped before it had any probabilities. {_CURE}")
@@ -80,7 +77,7 @@ class MCMC(grnopt.Searcher):
         """A row of choices for each chain: good candidates, drawn by their probability."""
         space = task.space
         # A budget must leave room for sampling after the pairs.
-        affordable = (task.budget or np.inf) > min(space.n_choices**2, 200_000)
+        affordable = (task.budget or np.inf) > min(space.n_choices**2, TUNING.most_climbed)
         if task.splits and affordable and not task.has_hint:
             leaders = grnopt.climb(task)
             rows, scores = space.rows(leaders), np.array(list(leaders.values()))
@@ -99,11 +96,17 @@ class MCMC(grnopt.Searcher):
                 return 0.0
             if task.splits:
                 return chains.n_scans / self.scans
-            return task.n_evaluations / _WHOLE_NETWORK_EVALUATIONS
+            return task.n_evaluations / TUNING.whole_network_evaluations
 
-        sweeps = _FIRST_SWEEPS
-        while chains.sweeps < _MOST_SWEEPS and chains.run(sweeps, lambda: effort() > _PERSISTENCE):
-            allowed = _PERSISTENCE if task.log_probability and chains.error > _DISAGREEMENT else 1
+        sweeps = TUNING.first_sweeps
+        while chains.sweeps < TUNING.most_sweeps and chains.run(
+            sweeps, lambda: effort() > TUNING.persistence
+        ):
+            allowed = (
+                TUNING.persistence
+                if task.log_probability and chains.error > TUNING.disagreement
+                else 1
+            )
             if chains.error < self.tolerance or effort() > 0.9 * allowed:
                 return
             sweeps = max(int(chains.sweeps * min(allowed / max(effort(), 0.1) - 1, 2)), 4)

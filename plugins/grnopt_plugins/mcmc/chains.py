@@ -19,8 +19,8 @@ from numpy.typing import NDArray
 import grnopt
 from grnopt import Floats, Ints, kernel
 
-_COLD_STEPS = 3  # for each step of a hot walker, whose bases are seldom met twice
-_BURN_IN = 4  # sweeps
+from .tuning import TUNING
+
 _SLOT, _BLOCK, _BASE = 0, 1, 2  # the columns of a request for a scan
 
 
@@ -63,19 +63,19 @@ class Chains:
         """Advance every chain, and say whether to the end. In a sweep, each walker takes its steps
         in each gene."""
         n, n_betas = self._levels.shape
-        per_sweep = len(self._blocks) * (_COLD_STEPS + n_betas - 1)
+        per_sweep = len(self._blocks) * (TUNING.cold_steps + n_betas - 1)
         at_once = max(50_000 // per_sweep, 1)
         for count in np.diff([*range(0, sweeps, at_once), sweeps]).tolist():
             draws = self._task.rng.random((n, count * per_sweep, 3))
             steps = np.zeros(n, np.int64)
-            burn_in = (_BURN_IN - self.sweeps) * per_sweep
+            burn_in = (TUNING.burn_in - self.sweeps) * per_sweep
             while True:
                 if self.n_scans + n > len(self._scans):
                     self._grow()
                 n_requests = _walk(
-                    self._states, self._levels, steps, draws, burn_in, self._betas, self._ends,
-                    self._salts, self._index, self._scans, self.n_scans, self._requests,
-                    self._mass, self._visits,
+                    self._states, self._levels, steps, draws, burn_in, TUNING.cold_steps,
+                    self._betas, self._ends, self._salts, self._index, self._scans, self.n_scans,
+                    self._requests, self._mass, self._visits,
                 )  # fmt: skip
                 if not n_requests:
                     break
@@ -142,6 +142,7 @@ def _walk(
     steps: Ints,
     draws: Floats,
     burn_in: int,
+    cold_steps: int,
     betas: Floats,
     ends: Ints,
     salts: Ints,
@@ -153,11 +154,11 @@ def _walk(
     visits: Floats,
 ) -> int:
     """Run each chain until its draws end or it needs a scan. Returns the number of requests."""
-    n_requests, phases = 0, _COLD_STEPS + len(betas) - 1
+    n_requests, phases = 0, cold_steps + len(betas) - 1
     for chain in range(len(states)):
         while steps[chain] < draws.shape[1]:
             step = steps[chain]
-            block, level = step // phases % (len(ends) - 1), max(step % phases - _COLD_STEPS + 1, 0)
+            block, level = step // phases % (len(ends) - 1), max(step % phases - cold_steps + 1, 0)
             first, end, state = ends[block], ends[block + 1], states[chain, level]
 
             size = held = 0

@@ -202,3 +202,16 @@ def test_a_dream4_file_of_100_genes_becomes_a_network(run, shared):
     network = grnopt.read_network("net.bnet")
     assert len(network.genes) == 100
     assert len(network.edges) >= 100
+
+
+@pytest.mark.parametrize(("flags", "status"), [("--searcher early", 130), ("--time-limit 1e-9", 1)])
+def test_a_run_that_found_nothing_replaces_no_file(run, tmp_path, flags, status):
+    def search(task):
+        raise KeyboardInterrupt
+
+    searcher("early", search)
+    line = "infer series.csv --scorer tsallis -o net.bnet -o result.json --ranking ranking.csv"
+    assert run(line).status == 0
+    good = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    assert run(f"{line} {flags}").status == status
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == good

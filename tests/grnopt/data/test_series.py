@@ -27,7 +27,8 @@ def frame():
 
 
 def test_larger_spacings_are_gaps_and_series_stay_apart(frame):
-    values, bounds = TimeSeries.from_frame(frame).grid()
+    grid = TimeSeries.from_frame(frame).on_steps()
+    values, bounds = grid.values, grid.bounds
     assert_array_equal(values[:, 0], [0, 1, nan, 2, 3, 4])
     assert bounds.tolist() == [0, 4, 6]
 
@@ -41,15 +42,15 @@ def test_empty_rows_count_towards_the_step():
     [np.arange(3000) * 0.1, (np.arange(3000) / 3).round(3), np.arange(3000, dtype="f4") / 10],
 )
 def test_rounding_in_the_times_does_not_build_up(times):
-    assert_array_equal(one_gene(times).grid()[0][:, 0], np.arange(3000))
+    assert_array_equal(one_gene(times).on_steps().values[:, 0], np.arange(3000))
 
 
 def test_times_off_the_grid_need_a_step():
     times = [0, 9, 21, 40]
     with pytest.raises(PairingError, match="step="):
         grnopt.infer(one_gene(times), scorer="tsallis")
-    assert_array_equal(one_gene(times, step=10).grid()[0][:, 0], [0, 1, 2, nan, 3])
-    assert_array_equal(one_gene([0, 15, 25], step=10).grid()[0][:, 0], [0, nan, 1, 2])
+    assert_array_equal(one_gene(times, step=10).on_steps().values[:, 0], [0, 1, 2, nan, 3])
+    assert_array_equal(one_gene([0, 15, 25], step=10).on_steps().values[:, 0], [0, nan, 1, 2])
 
 
 @pytest.mark.parametrize("second", [2, 0.001])
@@ -60,13 +61,15 @@ def test_a_step_never_merges_samples(second):
 
 def test_an_empty_row_does_not_overwrite_a_sample():
     frame = pd.DataFrame({"time": [0, 1, 10], "A": [1, nan, 0]})
-    assert TimeSeries.from_frame(frame, step=10).grid()[0].tolist() == [[1], [0]]
+    assert TimeSeries.from_frame(frame, step=10).on_steps().values.tolist() == [[1], [0]]
 
 
-def test_a_grid_too_large_for_its_genes_is_refused():
-    frame = pd.DataFrame(np.ones((3, 1000))).assign(time=[0, 1, 1e6])
-    with pytest.raises(PairingError, match="limit is 500,000 for 1,000 genes"):
-        TimeSeries.from_frame(frame).grid()
+def test_a_series_is_cut_at_a_gap_too_long_to_fill_in():
+    frame = pd.DataFrame({"A": [1.0, 0, 1, 0, 1], "B": 0.0, "time": [0, 1, 3, 4e6, 4e6 + 2]})
+    grid = TimeSeries.from_frame(frame, clamps={1: {"B": 0}}).on_steps()
+    assert_array_equal(grid.values[:, 0], [1, 0, nan, 1, 0, nan, 1])
+    assert_array_equal(grid.times, [0, 1, 2, 3, 4e6, 4e6 + 1, 4e6 + 2])
+    assert (grid.bounds.tolist(), grid.clamped.tolist()) == ([0, 4, 7], [[-1, 0]] * 2)
 
 
 def test_column_types():

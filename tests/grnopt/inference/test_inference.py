@@ -10,7 +10,6 @@ import pytest
 import grnopt
 from grnopt._base import parallel
 from grnopt.datasets import cell_cycle, cell_cycle_prior
-from grnopt.inference import defaults
 from tables import pairs, prior_of, series_of, values_of, with_unknown
 
 pytestmark = pytest.mark.filterwarnings("ignore::grnopt.GrnoptWarning")
@@ -137,7 +136,7 @@ def test_ctrl_c_while_the_model_is_picked_is_not_lost(monkeypatch):
     def interrupted(task):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(defaults, "climb", interrupted)
+    monkeypatch.setattr("grnopt.search.survey.beam_search", interrupted)
     result = grnopt.infer(TRUTH.simulate(30), prior=with_unknown(TRUTH, 3))
     assert result.stopped_by == "interrupt"
 

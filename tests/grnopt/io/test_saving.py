@@ -11,7 +11,7 @@ from grnopt import GrnoptError, GrnoptWarning, load_result
 from grnopt._base.strict_json import Unsaved, from_json, to_json
 from networks import AWKWARD, arbitrary_network
 
-FORMAT_1 = Path(__file__).with_name("result_format_1.json")
+FORMAT_1 = Path(__file__).parent / "format_1" / "result.json"
 
 
 @pytest.fixture(scope="module")

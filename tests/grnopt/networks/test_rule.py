@@ -99,3 +99,17 @@ def test_unobserved_patterns_are_marked():
 def test_bad_rules_are_refused(arguments):
     with pytest.raises(GrnoptError):
         Rule(*arguments)
+
+
+@pytest.mark.parametrize(
+    ("table", "signs", "kept"),
+    [
+        ([0, 0, 0, 1], (1, -1), (1, 1)),
+        ([0, 1, 1, 0], (0, 1), (0, 0)),
+        ([1, 0, 1, 0], (2, 1), (-1, 1)),
+    ],
+)
+def test_a_sign_that_the_table_goes_against_is_refused(table, signs, kept):
+    with pytest.raises(GrnoptError, match="goes against the sign"):
+        Rule(["A", "B"], table, signs)
+    assert Rule.unless_contradicted(["A", "B"], table, signs).signs == kept

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import grnopt
-from grnopt.search.task import Stop
+from grnopt._base.clock import Stop
 from landscapes import Landscape, whole_task
 
 

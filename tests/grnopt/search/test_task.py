@@ -8,6 +8,8 @@ import pytest
 import grnopt
 from tables import series_of
 
+pytestmark = pytest.mark.filterwarnings("ignore::grnopt.GrnoptWarning")
+
 DATA = grnopt.random_network(5, 2, noise=0.1, seed=1).simulate(40, seed=1)
 
 

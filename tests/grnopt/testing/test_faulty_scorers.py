@@ -157,3 +157,13 @@ def test_a_scorer_is_checked_on_the_data_that_it_needs():
     check_scorer(choosy(Errors), data=data, models=["agn"])
     with pytest.raises(ContractError, match="model agn, the given data"):
         check_scorer(choosy(Sorted), data=data, models=["agn"])
+
+
+def test_a_large_set_that_changes_the_rest_of_its_batch_is_caught():
+    class Wary(grnopt.CountScorer):
+        def score_counts(self, counts):
+            right = counts.table.max(axis=2).sum(axis=1) + counts.unmatched.max(axis=1)
+            return right - 2.0 * (counts.sizes.max() > 8)
+
+    with pytest.raises(ContractError, match="beside larger sets"):
+        check_scorer(Wary())

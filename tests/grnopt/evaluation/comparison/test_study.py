@@ -65,6 +65,8 @@ def test_a_simulation_follows_the_seed_unless_it_has_its_own(tmp_path):
         ("seeds = [", "study.toml: "),
         ("seeds = 2", "There is no case"),
         ("scorer = ['bayes']", "Did you mean 'scorers'"),
+        ("seeds = 2\nprogress = 'no'", "progress must be true or false"),
+        ("cases.a = { data = 'x.csv', effective = 'no' }", "effective must be true or false"),
         ("cases.a = 3", "cases.a must be a table"),
         ("cases.a.truth = 'cell_cycle'", "either data or simulate"),
         ("cases.a.data = 3", "must be a path"),

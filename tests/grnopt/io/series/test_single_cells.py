@@ -1,4 +1,3 @@
-import anndata
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +6,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 from grnopt import GrnoptError, TimeSeries
+
+anndata = pytest.importorskip("anndata")
 
 
 def cells(values, **obs):

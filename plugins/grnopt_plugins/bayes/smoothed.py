@@ -1,7 +1,5 @@
 """The evidence for a regulator set when values are only believed, not known."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,13 +8,13 @@ import numpy as np
 from grnopt import Floats, Ints, Sets, kernel
 
 from .smoother import Smoother
+from .tuning import TUNING
 
-_LEAST_RATE = 3e-3  # beliefs are not exact, so no rule is held to more than this
 _SUREST = 1 - 1e-6  # nearer to 1, rounding would decide when an entry can change its mind
 _LANES = 128
 
 
-class Soft:
+class Smoothed:
     """Gives (sets, rates) log P(target's values | regulators, noise rate), the table summed out.
 
     Args:
@@ -25,7 +23,7 @@ class Soft:
 
     def __init__(self, smoother: Smoother, rates: Floats, active: Sequence[Ints]) -> None:
         self.smoother, self.rates, self._active = smoother, rates, active
-        self._obeyed = 1 - 2 * np.maximum(rates, _LEAST_RATE)
+        self._obeyed = 1 - 2 * np.maximum(rates, TUNING.least_rate)
 
     def evidence(self, target: int, sets: Sets, every_rate: bool = False) -> Floats:
         active = slice(None) if every_rate else self._active[target]
@@ -45,7 +43,7 @@ class Soft:
         """The posterior mean of each entry of the table, coded as -1 and +1."""
         size = len(regulators)
         one = np.array([regulators], np.int32), np.array([size], np.int32)
-        obeyed = np.array([1 - 2 * max(rate, _LEAST_RATE)])
+        obeyed = np.array([1 - 2 * max(rate, TUNING.least_rate)])
         return _filter(*self.smoother.transitions(target), *one, obeyed)[1][: 1 << size, 0].copy()
 
     def exposure(self, target: int, regulators: tuple[int, ...]) -> Floats:

@@ -1,0 +1,85 @@
+"""Putting a result together from a finished search."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from grnopt._base.errors import listed
+from grnopt.data.series import TimeSeries
+from grnopt.networks.network import Network, Origin
+from grnopt.search.history import count_evaluations, history
+from grnopt.search.rounds import Plan, Searched
+
+from .defaults import given
+from .ranking import candidate_edges
+from .result import Result, Settings
+
+
+def assemble(data: TimeSeries, searched: Searched, settings: Settings) -> Result:
+    """The result, with the genes in the order of the user's data."""
+    plan, objective, problem = searched.plan, searched.plan.objective, searched.plan.problem
+    sign, ended = 1.0 if plan.scorer.higher_is_better else -1.0, problem.clock.elapsed
+    columns = pd.Index(problem.genes).get_indexer(pd.Index(data.genes))
+
+    rules = objective.rules(searched.wirings)
+    noise = next((n for n in (problem.model.noise, objective.noise) if n is not None), None)
+    network = Network(
+        {problem.genes[gene]: rules[gene] for gene in columns},
+        problem.error_rate(searched.wirings, rules) if noise is None else noise,
+        origin=Origin(problem.model, problem.discretizer, problem.prior),
+    )
+    final_score = objective.final_score(network)
+    candidates, rescored = candidate_edges(searched, rules)
+
+    scores = sign * np.array([ledger.score for ledger in searched.ledgers])
+    unreached, gene_scores, thresholds = np.isnan(scores), None, None
+    if plan.splits:
+        scores[unreached] = rescored[unreached]
+        gene_scores = pd.Series(scores[columns], pd.Index(data.genes, name="target"), name="score")
+    if not problem.data.is_boolean:
+        thresholds = pd.DataFrame(problem.thresholds()[columns], list(data.genes))
+    began, rest = problem.preparation.seconds, scores[unreached].sum()
+    return Result(
+        network=network,
+        score=sum(scores.tolist()) if final_score is None else final_score,
+        gene_scores=gene_scores,
+        candidates=candidates,
+        n_evaluations=count_evaluations(searched.ledgers),
+        history=history(searched.ledgers, rest, sign, began, ended),
+        settings={**settings, "estimates": dict(objective.estimates)},
+        stopped_by=searched.stopped_by,
+        approximate=objective.approximate,
+        thresholds=thresholds,
+        notes=(*objective.notes, *_left_out(plan), *_search_notes(searched)),
+        seconds=problem.clock.elapsed,
+        preparation=problem.preparation,
+    )
+
+
+def _left_out(plan: Plan) -> Iterator[str]:
+    """A note for each input that did not reach the score."""
+    scorer, data = plan.scorer, plan.problem.data
+    # Continuous values are discretised, and a log probability gets the edge prior added.
+    served = {*scorer.uses, "continuous values", *["prior probabilities"] * scorer.log_probability}
+    if unused := [part for part in given(data, plan.problem.prior) if part not in served]:
+        yield (
+            f"The scorer {scorer.name} does not use the {' or the '.join(unused)}. "
+            "Leave the scorer open to have one picked that does."
+        )
+    if "continuous values" not in scorer.uses and len(data.breaks):
+        gaps = [f"{data.times[r]:.10g} in series {data.names[data.series[r]]}" for r in data.breaks]
+        yield f"Nothing is carried across the long gap before time {listed(gaps)}. Check that time."
+
+
+def _search_notes(searched: Searched) -> Iterator[str]:
+    """Each distinct note once, with the genes that it concerns."""
+    genes = defaultdict(list)
+    for gene, ledger in zip(searched.plan.problem.genes, searched.ledgers, strict=False):
+        unreached = math.isnan(ledger.score)
+        for note in ["The search did not reach every gene."] if unreached else ledger.notes:
+            genes[note].append(gene)
+    for note, names in genes.items():
+        yield f"{note} Targets: {listed(names)}." if searched.plan.splits else note

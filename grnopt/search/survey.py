@@ -1,0 +1,108 @@
+"""The rough round of search that a scorer may ask for while it prepares."""
+
+import math
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from grnopt._base.arrays import Floats, Ints
+from grnopt._base.parallel import spread_until
+from grnopt.scoring.objective import GeneObjective
+from grnopt.topology.wiring import Sets
+
+from .climbing import Leaders, beam_search, leaders_of, scans
+from .task import Moves, Task
+
+Starts = Sequence[Sequence[int]] | None
+
+_SHARE = 0.5  # of the time limit; the rest is the searcher's
+_MOST_EDGES = 32  # the probabilities of any others add up to a trace
+
+
+class Finding(NamedTuple):
+    """What a survey found for one gene.
+
+    Attributes:
+        sets: the best few wirings that it met, best first.
+        regulators, probabilities: its likeliest optional edges, judged from the last step alone.
+    """
+
+    gene: int
+    sets: Sets
+    regulators: Ints
+    probabilities: Floats
+
+
+def survey(
+    objective: GeneObjective,
+    starts: Mapping[int, Starts] | None = None,
+    *,
+    steps: int | None = None,
+    in_turn: bool = False,
+    signed: bool = False,
+) -> Iterator[Finding]:
+    """Search each gene quickly, so that a scorer can estimate its parameters from a rough network.
+
+    The search is deterministic, the same for every searcher, and outside the budget; its cost is
+    in `result.preparation`. It ends at half the time limit, so some genes may have no finding.
+
+    Args:
+        objective: a log probability.
+        starts: for each gene to search, sets of regulators to start from, or None for a beam
+            search from nothing. By default every gene is searched from nothing.
+        steps: the most additions, removals and swaps after that.
+        in_turn: search a gene only once the finding before it has been taken, so that the caller
+            may update the objective in between. Otherwise genes go to workers, in any order.
+        signed: search signs and variants too. There can then be no sets to start from.
+    """
+    problem, clock = objective.problem, objective.problem.clock
+    if clock.expired(_SHARE):
+        return
+    items = list((dict.fromkeys(range(len(problem.genes))) if starts is None else starts).items())
+    work, n_jobs = partial(_search, objective, steps, signed), 1 if in_turn else problem.n_jobs
+    cost, used = problem.preparation, 0
+    cost.rounds, before = cost.rounds + 1, cost.evaluations
+    for _, (found, n) in spread_until(work, items, n_jobs, clock, partial(clock.expired, _SHARE)):
+        used += n
+        cost.evaluations = before + math.ceil(used / len(problem.genes))
+        if not signed:
+            problem.rough[found.gene] = found.sets.rows(slice(1)).wirings(found.gene)[0]
+        yield found
+
+
+def _search(
+    objective: GeneObjective, steps: int | None, signed: bool, item: tuple[int, Starts]
+) -> tuple[Finding, int]:
+    gene, start = item
+    space, last = objective.problem.space(gene, signed=signed), deque[Moves](maxlen=1)
+    task, leaders = Task(objective, space), Leaders()
+
+    def search(task: Task) -> None:
+        if start is None:
+            leaders.update(beam_search(task))
+        else:
+            rows = space.choices_of(start)
+            for row, score in zip(rows.tolist(), task.evaluate_choices(rows), strict=True):
+                leaders[tuple(sorted(choice for choice in row if choice >= 0))] = score
+        last.extend(islice(scans(task), steps))
+
+    task.run(search)
+    leaders |= leaders_of(task, last)
+    ranked = sorted(leaders, key=lambda own: (own != task.best_choices, -leaders[own]))
+    chances = _chances(last[0], space.n_choices) if last else np.zeros(space.n_choices)
+    likeliest = np.argsort(-chances)[:_MOST_EDGES]
+    edges = space.regulators[space.choice_variables[likeliest]], chances[likeliest]
+    return Finding(gene, space.sets(space.rows(ranked)), *edges), task.n_evaluations
+
+
+def _chances(moves: Moves, n_choices: int) -> Floats:
+    """Each base leaves one place open, and a choice's probability is about its share of those."""
+    firsts = np.flatnonzero(moves.added < 0)  # a base comes first as it is, then with each choice
+    with np.errstate(invalid="ignore"):  # every candidate may be impossible
+        weights = np.exp(moves.scores - np.maximum.reduceat(moves.scores, firsts)[moves.bases])
+    shares = weights / np.add.reduceat(weights, firsts)[moves.bases]
+    return np.minimum(np.bincount(moves.added + 1, shares, n_choices + 1)[1:], 1)
