@@ -166,8 +166,9 @@ class Prior:
                 f"{conflict}. Drop the edge, mark it ? or lift the limit."
             )
 
-    def resolve(self, genes: Sequence[str]) -> ResolvedPrior:
-        """The prior in terms of indices into these genes."""
+    def resolve(self, genes: Sequence[str], inputs: Sequence[str] = ()) -> ResolvedPrior:
+        """The prior in terms of indices into these genes. Those that are `inputs` may regulate
+        without being listed, and have no regulators."""
         index = {gene: i for i, gene in enumerate(genes)}
         if unknown := self.unmatched(genes):
             raise GrnoptError(
@@ -176,24 +177,33 @@ class Prior:
                 "prior.restrict(data.genes)."
             )
         allowed = np.full(len(genes), self.regulators is None)
-        allowed[[index[name] for name in self.regulators or ()]] = True
+        allowed[[index[name] for name in (*(self.regulators or ()), *inputs)]] = True
         rows: dict[int, dict[int, Belief]] = defaultdict(dict)
         for belief in self.beliefs:
-            rows[index[belief.target]][index[belief.regulator]] = belief
-        return ResolvedPrior(self, allowed, dict(rows))
+            if belief.target not in inputs:
+                rows[index[belief.target]][index[belief.regulator]] = belief
+            elif belief.present:
+                raise GrnoptError(
+                    f"The prior requires {belief.regulator} -> {belief.target}, but an input has "
+                    "no regulators. Drop the edge."
+                )
+        return ResolvedPrior(self, allowed, dict(rows), {index[name] for name in inputs})
 
 
 class ResolvedPrior:
     """Gives each target's candidates on demand, so that nothing is stored per gene pair."""
 
-    def __init__(self, prior: Prior, allowed: Bools, rows: dict[int, dict[int, Belief]]) -> None:
-        self._prior, self._allowed, self._rows = prior, allowed, rows
+    def __init__(
+        self, prior: Prior, allowed: Bools, rows: dict[int, dict[int, Belief]], inputs: set[int]
+    ) -> None:
+        self._prior, self._allowed, self._rows, self._inputs = prior, allowed, rows, inputs
         self._unlisted = allowed & (prior.others == "unknown")
         self._plain = self._build(-1)
         self._last = -1, self._plain  # a gene's search asks again and again
 
     def __getitem__(self, target: int) -> Candidates:
-        if target in self._rows or (self._unlisted[target] and not self._prior.self_loops):
+        no_loop = self._unlisted[target] and not self._prior.self_loops
+        if no_loop or target in self._rows or target in self._inputs:
             gene, candidates = self._last
             if gene != target:
                 self._last = _, candidates = target, self._build(target)
@@ -224,11 +234,11 @@ class ResolvedPrior:
             if rows
             else {}
         )
-        return self._unlisted[target], frozenset(kinds.items())
+        return self._unlisted[target], target in self._inputs, frozenset(kinds.items())
 
     def _build(self, target: int) -> Candidates:
         rows = self._rows.get(target, {})
-        possible = self._unlisted.copy()
+        possible = self._unlisted & (target not in self._inputs)
         for regulator, belief in rows.items():
             possible[regulator] = self._allowed[regulator] and belief.present is not False
         if target >= 0 and not self._prior.self_loops:

@@ -5,8 +5,7 @@ from __future__ import annotations
 import hashlib
 import html
 import json
-import warnings
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -21,7 +20,10 @@ from grnopt._base.files import FilePath
 
 from . import time_grid
 from .conditions import Clamps, check_clamps, check_stimulus
+from .levels import two_levels
+from .replicates import averaged, tie_order
 from .summary import describe
+from .variability import liveliest
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -29,20 +31,26 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TimeSeries:
-    """One or more series of measurements of the same genes.
+    """The samples of an experiment: series over time, and steady states.
 
-    Build one with `read_series`, `from_frame` or `from_anndata`.
+    Build one with `read_series`, `from_samples`, `from_frame` or `from_anndata`.
 
     Attributes:
         genes: the column names.
         values: (rows, genes), series after series, each in time order; NaN = not measured.
-        times: the time of each row.
+        times: the time of each row. Rows of one series at one time are replicates. A steady state
+            has the time NaN, and comes last in its series.
         bounds: series s is rows ``bounds[s]:bounds[s + 1]``.
         names: a label for each series.
         step: the time that one update of the network takes.
         rounds: whether times off the grid are rounded to it, as they are when `step` was given.
         stimulus: (start, stop) of a window in which each series gets an unknown stimulus.
         clamps: {series: {gene: 0 or 1}}, the genes knocked out or over-expressed.
+        doses: {input: its dose in each row}. An input may regulate, and is never a target.
+        conditions: {series: condition}, for series that were followed under a named condition.
+        samples, batches: each row's name and batch, or () if the source gave none.
+        unit: of the times, such as "min", if the source gave one.
+        left_out: what the source held besides, in words, for the summary.
     """
 
     genes: tuple[str, ...]
@@ -54,9 +62,15 @@ class TimeSeries:
     rounds: bool = False
     stimulus: tuple[float, float] | None = None
     clamps: Clamps = field(default_factory=dict)
+    doses: Mapping[str, Floats] = field(default_factory=dict)
+    conditions: Mapping[Hashable, str] = field(default_factory=dict)
+    samples: tuple[str, ...] = ()
+    batches: tuple[str, ...] = ()
+    unit: str = ""
+    left_out: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        for array in (self.values, self.times, self.bounds):
+        for array in (self.values, self.times, self.bounds, *self.doses.values()):
             array.flags.writeable = False  # what is derived from them is cached
         object.__setattr__(self, "stimulus", check_stimulus(self.stimulus))
         object.__setattr__(self, "clamps", check_clamps(self.clamps, self.names, self.genes))
@@ -122,6 +136,33 @@ class TimeSeries:
         return np.asarray(~np.isnan(self.values).all(axis=1))
 
     @cached_property
+    def steady(self) -> Bools:
+        """The rows that are steady states."""
+        return np.isnan(self.times)
+
+    @cached_property
+    def points(self) -> Ints:
+        """A rising number for each row, which replicates share."""
+        times = np.where(self.steady, np.inf, self.times)
+        return np.append(0, (times[1:] != times[:-1]) | (np.diff(self.series) > 0)).cumsum()
+
+    @cached_property
+    def groups(self) -> Ints:
+        """A number for each series, which the series of one condition share."""
+        keys = [(n in self.conditions, self.conditions.get(n, n)) for n in self.names]
+        return pd.factorize(np.fromiter(keys, object, len(keys)))[0]
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """The names of the treatments."""
+        return tuple(self.doses)
+
+    @cached_property
+    def is_input(self) -> Bools:
+        """Which of `genes` are inputs: none, until `with_inputs` puts them there."""
+        return np.array([gene in self.doses for gene in self.genes])
+
+    @cached_property
     def clamped(self) -> Values:
         """(series, genes): 0 or 1 where a gene is held, -1 where it is free."""
         held = np.full((len(self.names), len(self.genes)), -1, np.int8)
@@ -147,18 +188,48 @@ class TimeSeries:
 
     @cached_property
     def is_boolean(self) -> bool:
-        return bool(((self.values == 0) | (self.values == 1) | np.isnan(self.values)).all())
+        """Whether the genes take just two values, such as 0 and 1."""
+        return self.levels is not None
+
+    @cached_property
+    def levels(self) -> tuple[float, float] | None:
+        """The values that stand for off and on, if the genes take no others."""
+        return two_levels(self.values[:, ~self.is_input] if self.doses else self.values)
 
     @cached_property
     def breaks(self) -> Ints:
         """The rows that follow a gap too long to be carried across step by step."""
         return time_grid.breaks(self.positions, self.bounds) if self.on_grid else self.bounds[:0]
 
+    def with_inputs(self) -> TimeSeries:
+        """The same data with each input as a further gene, whose value is its dose."""
+        new = {name: doses for name, doses in self.doses.items() if name not in self.genes}
+        if not new:
+            return self
+        values = np.column_stack([self.values, *new.values()])
+        values[~self.measured] = np.nan
+        return replace(self, genes=(*self.genes, *new), values=values)
+
+    def averaged(self) -> TimeSeries:
+        """One row for each set of replicates: their mean, or for two levels their majority."""
+        return averaged(self)
+
+    def courses(self) -> TimeSeries:
+        """Without steady states, and with replicates averaged: a row for each time of a series."""
+        if self.steady.all():
+            raise PairingError(
+                "The data hold only steady states, and this needs series over time. Check the "
+                "times, or leave the scorer open to have one picked that uses steady states."
+            )
+        return (self.take(~self.steady) if self.steady.any() else self).averaged()
+
     def on_steps(self) -> TimeSeries:
-        """The same data with a row for every step, NaN in the gaps.
+        """The `courses` with a row for every step, NaN in the gaps.
 
         A series is cut in two at each of `breaks`, so that memory follows the data.
         """
+        if (courses := self.courses()) is not self:
+            return courses.on_steps()
         if not self.on_grid:
             raise PairingError(
                 f"The times are not multiples of their smallest spacing, {self.step:g}, and this "
@@ -178,6 +249,7 @@ class TimeSeries:
         values = np.full((bounds[-1], len(self.genes)), np.nan)
         values[(bounds[piece] + positions)[self.measured]] = self.values[self.measured]
         steps = np.arange(bounds[-1]) - np.repeat(bounds[:-1], lengths)
+        latest = np.searchsorted(bounds[piece] + positions, np.arange(bounds[-1]), "right") - 1
         wholes = [self.names[s] for s in self.series[firsts]]
         names = [
             f"{name} from {self.times[row]:g}" if row in self.breaks else name
@@ -190,11 +262,17 @@ class TimeSeries:
             bounds=bounds,
             names=tuple(names),
             clamps={new: self.clamps.get(old, {}) for new, old in zip(names, wholes, strict=True)},
+            doses={name: doses[latest] for name, doses in self.doses.items()},
+            conditions={},
+            samples=(),
+            batches=(),
         )
 
     def select(self, genes: Iterable[str]) -> TimeSeries:
-        """The same series with only these genes, in this order."""
-        columns = _find(genes, self.genes, "gene")
+        """The same samples with only these genes, in this order. The inputs stay."""
+        columns = _find(genes, (*self.genes, *self.inputs), "gene")
+        if not (columns := [j for j in columns if j < len(self.genes)]):
+            raise GrnoptError("Only inputs were selected. Name at least one gene.")
         kept = {self.genes[j]: j for j in columns}
         clamps = {
             name: {gene: value for gene, value in held.items() if gene in kept}
@@ -203,29 +281,48 @@ class TimeSeries:
         values = self.values.take(columns, axis=1)
         return replace(self, genes=tuple(kept), values=values, clamps=clamps)
 
-    def most_variable(self, n: int) -> TimeSeries:
-        """The same series with only the n genes of the largest variance, the largest first."""
-        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # empty genes
-            variances = np.nan_to_num(np.nanvar(self.values, axis=0), nan=-1)
-        order = np.lexsort((self.genes, -variances))
-        return self.select(self.genes[j] for j in order[: check_count(n, "The number of genes")])
+    def most_variable(self, n: int, keep: Iterable[str] = ()) -> TimeSeries:
+        """Only the n genes that vary most beyond what is usual at their level, the liveliest first.
+
+        The genes of `keep`, such as the regulators, are kept as well.
+        """
+        chosen = [self.genes[j] for j in liveliest(self)[: check_count(n, "The number of genes")]]
+        return self.select([*chosen, *([keep] if isinstance(keep, str) else keep)])
 
     def select_series(self, names: Iterable[Hashable]) -> TimeSeries:
         """Only these series, in this order, at the same step."""
         chosen = _find(names, self.names, "series")
-        rows = np.concatenate([np.arange(*self.bounds[s : s + 2]) for s in chosen])
-        kept = tuple(self.names[s] for s in chosen)
+        return self.take(np.concatenate([np.arange(*self.bounds[s : s + 2]) for s in chosen]))
+
+    def take(self, rows: Ints | Bools) -> TimeSeries:
+        """Only these rows, at the same step. Those of a series must be together and in order."""
+        rows = np.arange(len(self.times))[rows]
+        firsts = np.flatnonzero(np.diff(self.series[rows], prepend=-1))
+        kept = dict.fromkeys(self.names[s] for s in self.series[rows[firsts]])
         return replace(
             self,
             values=self.values[rows],
             times=self.times[rows],
-            bounds=np.concatenate([[0], np.cumsum(np.diff(self.bounds)[chosen])]),
-            names=kept,
+            bounds=np.append(firsts, len(rows)),
+            names=tuple(kept),
             clamps={name: held for name, held in self.clamps.items() if name in kept},
+            doses={name: doses[rows] for name, doses in self.doses.items()},
+            conditions={name: of for name, of in self.conditions.items() if name in kept},
+            samples=self.samples and tuple(self.samples[row] for row in rows),
+            batches=self.batches and tuple(self.batches[row] for row in rows),
+        )
+
+    def place(self, row: int) -> str:
+        """How a message names this row."""
+        when = "steady state" if self.steady[row] else f"time {self.times[row]:.10g}"
+        return (
+            self.samples[row]
+            if self.samples
+            else f"{when} of series {self.names[self.series[row]]}"
         )
 
     def to_frame(self) -> pd.DataFrame:
-        """Columns series, time, then the genes."""
+        """A row for each sample: series, time (NaN for a steady state), then the genes."""
         frame = pd.DataFrame(self.values, columns=list(self.genes), copy=True)
         frame.insert(0, "time", self.times, allow_duplicates=True)
         frame.insert(0, "series", [self.names[s] for s in self.series], allow_duplicates=True)
@@ -251,8 +348,19 @@ class TimeSeries:
         """SHA-256 of all that can affect a result: the same on any machine, and for equal data."""
         names = list(map(str, self.names))
         about = [self.genes, names, float(self.step), self.on_grid, self.stimulus]
+        order, extras = tie_order(self), []
+        # What an experiment lacks adds nothing, so that stored digests stay valid.
+        if self.doses:
+            about.append({"inputs": sorted(self.doses)})
+            extras += [self.doses[name][order] for name in sorted(self.doses)]
+        if len(set(self.batches)) > 1:
+            about.append(
+                {"batches": [self.batches[row] for row in np.arange(len(self.times))[order]]}
+            )
+        if self.groups.max() < len(names) - 1:
+            about.append({"conditions": self.groups.tolist()})
         digest = hashlib.sha256(json.dumps(about).encode())
-        for array in (self.bounds, self.times, self.values, self.clamped):
+        for array in (self.bounds, self.times, self.values[order], self.clamped, *extras):
             # One pattern of bits for every NaN, and for both zeros.
             digest.update(np.where(np.isnan(array), np.inf, array + 0.0).astype("<f8").tobytes())
         return digest.hexdigest()
@@ -275,7 +383,7 @@ def _find(wanted: Iterable[Hashable], known: Sequence[Hashable], kind: str) -> l
     """The positions of the wanted names, each once; 7157 finds "7157"."""
     several = isinstance(wanted, Iterable) and not isinstance(wanted, str)
     names = dict.fromkeys(map(str, wanted if several else [wanted]))
-    position = {str(name): i for i, name in enumerate(known)}
+    position = {str(name): i for i, name in reversed(list(enumerate(known)))}
     if not names:
         raise GrnoptError(f"No {kind} was selected. Name at least one.")
     if unknown := [name for name in names if name not in position]:

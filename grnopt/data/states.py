@@ -20,7 +20,8 @@ class States:
     Attributes:
         values: (rows, genes) levels from 0; -1 where not observed.
         bounds: series s is rows ``bounds[s]:bounds[s + 1]``.
-        clamps: (series, genes) the level at which a gene is held; -1 where it is free.
+        clamps: (series, genes) the level at which a gene is held; -1 where it is free. An input is
+            held too, though at the level that `values` gives for each row.
         levels: how many levels a gene has.
     """
 
@@ -39,7 +40,11 @@ class States:
             discrete += data.values > cut
         clamps = np.where(data.clamped == 1, np.int8(levels - 1), data.clamped)
         held = clamps[data.series]
-        return cls(np.where(held == MISSING, discrete, held), data.bounds.copy(), clamps, levels)
+        values = np.where(held == MISSING, discrete, held)
+        for gene in np.flatnonzero(data.is_input):
+            values[:, gene] = (data.doses[data.genes[gene]][:, None] > cuts[gene]).sum(axis=1)
+            clamps[:, gene] = values[data.bounds[:-1], gene]
+        return cls(values, data.bounds.copy(), clamps, levels)
 
     @cached_property
     def series(self) -> Ints:

@@ -15,8 +15,10 @@ TOLERANCE = 0.01
 
 
 def spacings(times: Floats, bounds: Ints) -> Floats:
-    """The time since the previous row of the same series; 0 in a series' first row."""
+    """The time since the previous row of the same series; 0 in a series' first row, and for
+    replicates and steady states."""
     since = np.diff(times, prepend=times[0])
+    since[np.isnan(since)] = 0
     since[bounds[:-1]] = 0
     return since
 
@@ -40,7 +42,8 @@ def positions(times: Floats, bounds: Ints, step: float) -> Floats:
     if is_even(times, bounds, step):  # rounding each spacing lets no error build up
         elapsed = np.cumsum((spacings(times, bounds) / step).round())
         return np.asarray(elapsed - elapsed[first])
-    return np.asarray(np.floor((times - times[first]) / step + 0.5))
+    latest = np.maximum(np.maximum.accumulate(np.arange(len(times)) * ~np.isnan(times)), first)
+    return np.nan_to_num(np.floor((times[latest] - times[first]) / step + 0.5))
 
 
 def breaks(positions: Floats, bounds: Ints) -> Ints:

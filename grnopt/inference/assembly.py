@@ -22,7 +22,8 @@ def assemble(data: TimeSeries, searched: Searched, settings: Settings) -> Result
     """The result, with the genes in the order of the user's data."""
     plan, objective, problem = searched.plan, searched.plan.objective, searched.plan.problem
     sign, ended = 1.0 if plan.scorer.higher_is_better else -1.0, problem.clock.elapsed
-    columns = pd.Index(problem.genes).get_indexer(pd.Index(data.genes))
+    genes = list(dict.fromkeys((*data.genes, *data.inputs)))
+    columns = pd.Index(problem.genes).get_indexer(pd.Index(genes))
 
     rules = objective.rules(searched.wirings)
     noise = next((n for n in (problem.model.noise, objective.noise) if n is not None), None)
@@ -38,9 +39,9 @@ def assemble(data: TimeSeries, searched: Searched, settings: Settings) -> Result
     unreached, gene_scores, thresholds = np.isnan(scores), None, None
     if plan.splits:
         scores[unreached] = rescored[unreached]
-        gene_scores = pd.Series(scores[columns], pd.Index(data.genes, name="target"), name="score")
-    if not problem.data.is_boolean:
-        thresholds = pd.DataFrame(problem.thresholds()[columns], list(data.genes))
+        gene_scores = pd.Series(scores[columns], pd.Index(genes, name="target"), name="score")
+    if data.levels != (0, 1):
+        thresholds = pd.DataFrame(problem.thresholds()[columns], genes)
     began, rest = problem.preparation.seconds, scores[unreached].sum()
     return Result(
         network=network,
@@ -61,7 +62,7 @@ def assemble(data: TimeSeries, searched: Searched, settings: Settings) -> Result
 
 def _left_out(plan: Plan) -> Iterator[str]:
     """A note for each input that did not reach the score."""
-    scorer, data = plan.scorer, plan.problem.data
+    scorer, data = plan.scorer, plan.problem.experiment
     # Continuous values are discretised, and a log probability gets the edge prior added.
     served = {*scorer.uses, "continuous values", *["prior probabilities"] * scorer.log_probability}
     if unused := [part for part in given(data, plan.problem.prior) if part not in served]:

@@ -40,6 +40,8 @@ def given(data: TimeSeries, prior: Prior) -> Iterator[str]:
     """What these inputs hold of the things that a scorer may declare under `uses`."""
     if not data.is_boolean:
         yield "continuous values"
+    if data.steady.any():
+        yield "steady states"
     if data.stimulus is not None:
         yield "stimulus"
     if prior.has_probabilities:
@@ -54,7 +56,7 @@ def pick_model(scorer: Scorer | None) -> Model:
 
 def fixed_tables(problem: Problem) -> Problem | None:
     """The problem under a model that learns no tables, if the prior and the data speak for one."""
-    if not (problem.data.is_boolean and _mostly_known(problem.prior)):
+    if not (problem.experiment.is_boolean and _mostly_known(problem.prior)):
         return None
     fixed = problem.under(built_in(Model, lambda model: not model.learns_tables))
     return fixed if _explains(fixed) else None
@@ -90,7 +92,7 @@ def _explains(problem: Problem) -> bool:
 def pick_scorer(problem: Problem) -> Scorer:
     """The plainest log probability that uses all that is given. It need not penalise edges if
     few are unknown and the rules have nothing to learn."""
-    needs = set(given(problem.data, problem.prior))
+    needs = set(given(problem.experiment, problem.prior))
     penalises = bool(needs) or problem.model.learns_tables or not _mostly_known(problem.prior)
     return built_in(
         Scorer,

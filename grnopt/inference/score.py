@@ -29,7 +29,8 @@ def score(
     Model, discretizer and prior default to those that the network was inferred under, and for
     any other network to agn, mean and none.
     """
-    if data.genes != network.genes and (differing := set(data.genes) ^ set(network.genes)):
+    genes = (*data.genes, *data.inputs)
+    if genes != network.genes and (differing := set(genes) ^ set(network.genes)):
         raise GrnoptError(
             "The data and the network must have the same genes; they differ in "
             f"{listed(sorted(differing))}. Use data.select(network.genes)."

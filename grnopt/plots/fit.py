@@ -28,12 +28,13 @@ _OUTCOMES = (
 def plot_fit(result: Result, data: TimeSeries, ax: Axes | None) -> Axes:
     """The data may be others than those of the inference: they are cut at the same thresholds."""
     network = result.network
-    data = drawn_rows(data.select(network.genes))
+    data = data.with_inputs().select(network.genes)
     if result.thresholds is not None and result.thresholds.shape[1] == 1:
         cuts = result.thresholds.loc[list(data.genes)].to_numpy()
     else:
         discretizer = get_discretizer(network.origin.discretizer if network.origin else MEAN)
-        cuts = cuts_of(data.values, discretizer)
+        cuts = cuts_of(data, discretizer)
+    data = drawn_rows(data.courses())
     states = States.of(data, cuts)
     predicted = predictions(network, states)
     compared = (states.values != MISSING) & (predicted != MISSING)

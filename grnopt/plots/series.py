@@ -20,8 +20,8 @@ _MOST_SERIES_MARKED = 40
 
 
 def drawn_rows(data: TimeSeries) -> TimeSeries:
-    """A row for every step, or off the grid one for every time point."""
-    return data.on_steps() if data.on_grid else data
+    """A row for every step, or one for every sample if they do not all lie on the grid."""
+    return data.on_steps() if data.on_grid and not data.steady.any() else data
 
 
 def plot_series(data: TimeSeries, ax: Axes | None = None) -> Axes:
@@ -70,7 +70,8 @@ def heat_map(
     middles = [(start + stop - 1) / 2 for start, stop in pairwise(bounds)][::every]
     labels = [literal(name) for name in data.names[::every]]
     ax.set_xticks(middles, labels, fontsize=9, rotation=90 * (sum(map(len, labels)) > 80))
-    ax.set_xlabel(f"series, each in time order (times {times.min():g} to {times.max():g})")
+    span = f"times {np.fmin.reduce(times):g} to {np.fmax.reduce(times):g}"
+    ax.set_xlabel("steady states" if data.steady.all() else f"series, each in time order ({span})")
     return ax
 
 

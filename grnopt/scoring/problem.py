@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from copy import copy
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -45,8 +46,8 @@ class Problem:
     """One inference problem. Genes are sorted by name, so that column order cannot matter.
 
     Attributes:
-        data: the series, with the genes in that order.
-        genes: the names; everything else refers to genes by their index here.
+        genes: the names, inputs included; everything else refers to genes by their index here.
+        experiment: every sample, with the genes in that order.
         variants: for each gene, the values that the model's extra variable may take.
         clock: the run's time limit. Long preparation should end once `clock.expired(0.5)`.
         budget, n_jobs: as given to `infer`, for scorers that choose a method by its cost.
@@ -64,23 +65,31 @@ class Problem:
         budget: int | None = None,
         n_jobs: int = 1,
     ) -> None:
-        self.genes = tuple(sorted(data.genes))
-        self.data = data.select(self.genes)
+        self.genes = tuple(sorted({*data.genes, *data.inputs}))
+        self.experiment = data.with_inputs().select(self.genes)
         self.model, self.discretizer, self.prior = model, discretizer, prior or Prior()
         self.clock, self.budget, self.n_jobs = clock or Clock(), budget, n_jobs
-        self._columns = data.genes
+        self._columns = tuple(gene for gene in data.genes if gene not in data.doses)
         self.variants = self._variants()
         self.preparation, self.rough = Preparation(), dict[int, Wiring]()
-        self._candidates = self.prior.resolve(self.genes)
+        self._candidates = self.prior.resolve(self.genes, data.inputs)
         self._constants: dict[Hashable, Rule] = {}
         self._thresholds: dict[int, Floats] = {}
         self._states: dict[int, States] = {}
         self._transitions: dict[int, Transitions] = {}
-        if np.bincount(data.series[data.measured]).max(initial=0) < 2:
+        seen = np.flatnonzero(data.measured)
+        seen = seen[np.diff(data.points[seen], prepend=-1) > 0]  # one of each set of replicates
+        steady = data.steady[seen]
+        if np.bincount(data.series[seen[~steady]]).max(initial=0) < 2 and steady.sum() < 2:
             raise GrnoptError(
                 "The data hold no usable transition: no series has two measured time points. "
                 "Check the time and series columns."
             )
+
+    @cached_property
+    def data(self) -> TimeSeries:
+        """The experiment's series over time, with replicates averaged."""
+        return self.experiment.courses()
 
     def under(self, model: Model) -> Problem:
         """The same problem with another model. They share the clock and what has been prepared."""
@@ -92,7 +101,8 @@ class Problem:
     def _variants(self) -> list[tuple[int, ...]]:
         """A model's options may follow the order of the user's columns."""
         by_gene = dict(zip(self._columns, self.model.variants(self._columns), strict=True))
-        return [tuple(by_gene[gene]) for gene in self.genes]
+        unused = tuple(by_gene[self._columns[0]][:1])  # an input has no rule to vary
+        return [tuple(by_gene.get(gene, unused)) for gene in self.genes]
 
     def candidates(self, target: int) -> Candidates:
         """The regulators that the prior allows this gene."""
@@ -140,7 +150,7 @@ class Problem:
     def thresholds(self, levels: int = 2) -> Floats:
         """(genes, levels - 1) cuts. Data that are already levels pass unchanged."""
         if levels not in self._thresholds:
-            self._thresholds[levels] = cuts_of(self.data.values, self.discretizer, levels)
+            self._thresholds[levels] = cuts_of(self.experiment, self.discretizer, levels)
         return self._thresholds[levels]
 
     def fit(self, wiring: Wiring, counts: Floats | None = None) -> Rule:

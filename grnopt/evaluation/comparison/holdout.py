@@ -1,11 +1,9 @@
 """Judging a network without a truth: how well it predicts data that it has not seen."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
-from grnopt._base.arrays import Bools
 from grnopt._base.errors import GrnoptError
 from grnopt.data.series import TimeSeries
 from grnopt.data.states import MISSING, States
@@ -17,36 +15,29 @@ from grnopt.scoring.discretizer import cuts_of
 def split(data: TimeSeries, share: float, seed: int) -> tuple[TimeSeries, TimeSeries]:
     """Data to fit and data to predict, with no transition in common.
 
-    Whole series are held out, drawn by the seed, if the share comes to at least one. Otherwise
-    the last transitions of each series are.
+    Whole series are held out, drawn by the seed, if the share comes to at least one; those of one
+    condition go together. Otherwise the last transitions of each series are. Replicates are never
+    parted, and steady states are always fitted.
     """
-    counts = np.bincount(data.series[data.measured], minlength=len(data.names))
-    usable = np.flatnonzero(counts > 1)
+    timed = data.measured & ~data.steady
+    rows = np.flatnonzero(timed)
+    new = np.zeros(len(timed), bool)  # the first sample of each time
+    new[rows] = np.diff(data.points[rows], prepend=-1) > 0
+    counts = np.bincount(data.series[new], minlength=len(data.names))
+    usable = np.unique(data.groups[counts > 1])
     if 0 < (n_held := round(share * len(usable))) < len(usable):
-        held = np.isin(data.series, np.random.default_rng(seed).permutation(usable)[:n_held])
-        return _rows(data, ~held), _rows(data, held)
+        drawn = np.random.default_rng(seed).permutation(usable)[:n_held]
+        held = np.isin(data.groups[data.series], drawn) & ~data.steady
+        return data.take(~held), data.take(held)
     if counts.max() < 3:
         raise GrnoptError("no series has two transitions, one to fit and one to predict.")
     transitions = counts - 1
     kept = np.maximum(transitions - np.maximum(np.round(share * transitions), 1), 1)
     # A series' last fitted state is where its prediction starts.
-    place = data.measured.cumsum() - 1 - (counts.cumsum() - counts)[data.series]
+    place = new.cumsum() - 1 - (counts.cumsum() - counts)[data.series]
     last = kept[data.series]
-    fitted, predicted = (place < last) | ((place == last) & data.measured), place >= last
-    return _rows(data, fitted), _rows(data, predicted & data.measured)
-
-
-def _rows(data: TimeSeries, keep: Bools) -> TimeSeries:
-    series, lengths = np.unique(data.series[keep], return_counts=True)
-    names = tuple(data.names[s] for s in series)
-    return replace(
-        data,
-        values=data.values[keep],
-        times=data.times[keep],
-        bounds=np.append(0, lengths.cumsum()),
-        names=names,
-        clamps={name: held for name, held in data.clamps.items() if name in names},
-    )
+    fitted = (place < last) | ((place == last) & timed) | data.steady
+    return data.take(fitted), data.take((place >= last) & timed)
 
 
 def prediction_errors(
@@ -57,10 +48,10 @@ def prediction_errors(
     Values are cut in two at the thresholds of the fitted data, the same for every pairing.
     """
     assert network.origin is not None
-    cuts = cuts_of(fitted.select(network.genes).values, get_discretizer(network.origin.discretizer))
-    held = held.select(network.genes)
+    fitted, held = (part.with_inputs().select(network.genes) for part in (fitted, held))
+    cuts = cuts_of(fitted, get_discretizer(network.origin.discretizer))
     # Off the grid, each measurement is taken as one step.
-    states = States.of(held.on_steps() if fitted.on_grid and held.on_grid else held, cuts)
+    states = States.of(held.on_steps() if fitted.on_grid and held.on_grid else held.courses(), cuts)
     return _error(states, network), _error(states, None)
 
 

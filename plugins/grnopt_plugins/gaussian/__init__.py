@@ -32,7 +32,7 @@ class Gaussian(grnopt.Scorer):
     name = "gaussian"
     ignores_signs = True
     log_probability = True
-    uses = ("continuous values", "stimulus", "prior probabilities")
+    uses = ("continuous values", "steady states", "stimulus", "prior probabilities")
 
     def __post_init__(self) -> None:
         grnopt.check_positive(self.trust, "trust")

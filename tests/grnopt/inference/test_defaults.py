@@ -53,7 +53,7 @@ def test_score_follows_a_plugin_that_is_registered_or_set_anew():
 
         return Fixed
 
-    data = replace(DATA, values=DATA.values * 3)
+    data = replace(DATA, values=DATA.values * 3 + np.arange(len(DATA.genes)) / 10)
     right = grnopt.score(DATA, TRUTH)
     instance = define(1.5)()
     assert grnopt.score(data, TRUTH, discretizer="fixed") == right
