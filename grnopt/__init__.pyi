@@ -33,6 +33,7 @@ from .inference.result import Result as Result
 from .inference.score import score as score
 from .io.edges.gold import read_edges as read_edges
 from .io.edges.priors import read_prior as read_prior
+from .io.edges.rankings import read_ranking as read_ranking
 from .io.networks import read_network as read_network
 from .io.results import load_result as load_result
 from .io.series.read import read_series as read_series

@@ -7,7 +7,12 @@ from typing import NoReturn
 
 from grnopt._base.plugin import MEAN
 
-EDGE_FILE_KEYWORDS = ("zero", "separator", "sheet")
+EDGE_FILE_KEYWORDS = ("columns", "weights", "zero", "separator", "sheet")
+_EDGE_FILE_VALUES = {
+    "columns": "REGULATOR,TARGET[,SIGN]|ROLE=NAME,...",
+    "weights": "known|probabilities",
+    "zero": "absent|represses",
+}
 
 _PLUGIN_HELP = (
     "A plugin is a name, with any options after a colon: tsallis:q=2.5,levels=3. One that is "
@@ -115,10 +120,7 @@ def _infer(parser: ArgumentParser) -> None:
     add("--separator")
     add("--sheet")
     for role, keyword in product(("prior", "truth"), EDGE_FILE_KEYWORDS):
-        add(
-            f"--{role}-{keyword}",
-            metavar="absent|represses" if keyword == "zero" else keyword.upper(),
-        )
+        add(f"--{role}-{keyword}", metavar=_EDGE_FILE_VALUES.get(keyword, keyword.upper()))
 
 
 def _compare(parser: ArgumentParser) -> None:

@@ -11,6 +11,7 @@ from grnopt._base.errors import GrnoptError
 from grnopt._base.files import write_file
 from grnopt._base.progress import compile_notice, wanted
 from grnopt.inference.result import Result
+from grnopt.io.edges.rankings import check_ranking_path
 from grnopt.io.truth import read_truth
 
 from . import INTERRUPTED, inputs
@@ -84,6 +85,7 @@ def _writers(args: Namespace) -> dict[str, Writer]:
             check_network_format(path, "For the whole result, use .json.")
             writers[path] = partial(_write_network, path=path)
     if args.ranking is not None:
+        check_ranking_path(args.ranking)
         form = args.ranking_form
         writers[args.ranking] = partial(Result.write_ranking, path=args.ranking, form=form)
     if args.plot is not None:

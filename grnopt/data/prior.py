@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -95,23 +95,31 @@ class Prior:
         max_regulators: int | None = None,
         self_loops: bool = True,
         genes: Iterable[str] | None = None,
+        columns: Mapping[str, Hashable] | Sequence[Hashable] | None = None,
+        weights: str | None = None,
         zero: str | None = None,
     ) -> Prior:
-        """From columns regulator, target and sign, or their usual synonyms.
+        """From columns regulator, target and sign, or their usual synonyms; or from a matrix in
+        which columns regulate rows.
 
         A sign is + or 1, - or -1 (known), 0 (known absent), +- or empty (present, sign to be
-        inferred), or ? (to be inferred). A `probability` makes its edge uncertain, except in a
-        result's own table, whose edges are taken as known.
+        inferred), or ? (to be inferred). A `probability` makes its edge uncertain, except in
+        `result.edges`, which are taken as known.
 
         Args:
             others: "absent" rules out the pairs that are not listed.
             genes: keep only what concerns these genes, and warn of the other names.
+            columns: the regulator, target and sign columns, as a list or as a mapping such as
+                ``{"sign": "effect"}``. For a matrix, what they are: "regulators" or "targets".
+            weights: what numbers mean that might only rank the rows: "known" edges, unless
+                they are 0, or "probabilities".
             zero: what a 0 means where the table leaves that open: "absent" or "represses".
         """
-        from grnopt.io.edges.columns import statements
+        from grnopt.io.edges.statements import statements
 
         limits = cls(regulators, max_regulators, self_loops, others=others)
-        return with_beliefs(limits, beliefs_in(statements(edges, zero)), genes)
+        table = statements(edges, "The edge table", columns, weights, zero)
+        return with_beliefs(limits, beliefs_in(table), genes)
 
     def to_frame(self) -> pd.DataFrame:
         """The beliefs, as `from_frame` takes them: regulator, target, sign, probability."""

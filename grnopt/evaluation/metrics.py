@@ -13,8 +13,10 @@ from grnopt._base.arrays import Bools, Floats, Ints
 from grnopt._base.errors import GrnoptError, listed
 from grnopt.inference.ranking import chances
 from grnopt.inference.result import Result
-from grnopt.io.edges.columns import roles, statements
+from grnopt.io.edges.cells import amounts, meanings
+from grnopt.io.edges.columns import PAIR
 from grnopt.io.edges.gold import true_edges
+from grnopt.io.edges.statements import columns_of, signs_in
 from grnopt.networks.network import Network
 
 METRICS = (
@@ -48,8 +50,10 @@ def evaluate(
     Every ordered pair of the result's genes counts, whatever a prior said of it.
 
     Args:
-        result: a Result, a Network, or an edge table. Each row of a table is a predicted edge,
-            ranked by its `probability`, then its `gain` or the size of its `weight`.
+        result: a Result, a Network, or an edge table. Rows are ranked by `probability`, then by
+            `gain` or the size of `weight`. Each is a predicted edge, unless a column `present`
+            says which are. A table with weights is a ranking: its predicted edges are the best
+            rows, as many as there are true edges, and any that tie with the last of those.
         truth: a Network or an edge table. A row with sign 0 is no edge.
         effective: count a true edge only if its target's rule depends on it.
         self_edges: whether a gene paired with itself counts. None: it does, unless the truth is
@@ -85,6 +89,9 @@ def assess(
         _Pairs.of(predicted, index, self_edges, ordered=isinstance(result, Result)),
         _Pairs.of(actual, index, self_edges),
     )
+    if predicted.attrs.get("ranking") and 0 < len(true.codes) < len(found.codes):
+        best = found.ranks <= found.ranks[len(true.codes) - 1]
+        found = found._replace(present=found.present & best)
     n_pairs = len(index) * (len(index) - (not self_edges))
 
     match = pd.Index(true.codes).get_indexer(pd.Index(found.codes))
@@ -119,15 +126,17 @@ def _predictions(result: Result | Network | pd.DataFrame) -> pd.DataFrame:
         return result.edges.assign(present=True)
     if not isinstance(result, pd.DataFrame):
         raise GrnoptError("result must be a Result, a Network or an edge table (a DataFrame).")
-    named = {role: result.columns[i] for role, i in roles(result.columns).items()}
-    merits = {role: named[role] for role in ("probability", "gain", "present") if role in named}
-    table = statements(result.drop(columns=list(merits.values())), "absent", "The result")
-    table.attrs = result.attrs
-    table["present"] = table["present"] != 0
-    if "weight" in named:
-        table["gain"] = pd.to_numeric(result[named["weight"]], errors="coerce").abs().to_numpy()
-    for role, column in merits.items():
-        table[role] = result[column].to_numpy(float, na_value=np.nan)
+    found, genes = columns_of(result, None, "The result", ranked=True)
+    table = pd.DataFrame({role: found[role].to_numpy() for role in PAIR}, dtype=object)
+    present, table["sign"] = signs_in(found, table, "absent", "The result")
+    table["present"] = present != 0
+    if "weight" in found:
+        table["gain"] = np.abs(meanings(found["weight"], "The result")[1])
+    for role in found.keys() & {"probability", "gain", "present"}:
+        table[role] = amounts(found[role], "The result")
+    # A result's own tables say which rows are edges. Weights alone only rank them.
+    ranking = "weight" in found and not found.keys() & {"gain", "present"}
+    table.attrs = {"genes": genes, "ranking": ranking}
     return table
 
 

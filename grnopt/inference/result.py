@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict
 
 import pandas as pd
 
-from grnopt._base.files import FilePath, write_file
+from grnopt._base.files import FilePath
 from grnopt.data.series import TimeSeries
 from grnopt.networks.network import Network
 from grnopt.scoring.problem import Preparation
@@ -83,7 +82,7 @@ class Result:
     @property
     def edges(self) -> pd.DataFrame:
         """The network's edges: regulator, target, sign, gain, probability; the surest first."""
-        return self.candidates.loc[self.candidates["present"], COLUMNS].reset_index(drop=True)
+        return self.ranking()[self.candidates["present"]].reset_index(drop=True)
 
     def ranking(self) -> pd.DataFrame:
         """The same columns for candidate edges too, best first.
@@ -91,7 +90,10 @@ class Result:
         The order is by probability. If some edges have none, or the search was stopped early, the
         network's own edges come first, and a gain stands in for a missing probability.
         """
-        return self.candidates[COLUMNS].copy()
+        table = self.candidates[COLUMNS].copy()
+        # A table with more rows than this is not taken for known edges.
+        table.attrs["n_edges"] = int(self.candidates["present"].sum())
+        return table
 
     @property
     def pairing(self) -> dict[str, str]:
@@ -127,10 +129,9 @@ class Result:
                 .tsv file tabs separate them. "dream" (no header) and "beeline" have regulator,
                 target and a weight from 0 to 1: the probability, or without one the rank.
         """
-        from grnopt.io.edges.rankings import render
+        from grnopt.io.edges.rankings import write_ranking
 
-        separator = "\t" if Path(path).suffix.lower() == ".tsv" else ","
-        write_file(path, render(self.candidates, form, separator))
+        write_ranking(self.candidates, path, form)
 
     def plot(self, ax: Axes | None = None, *, genes: Iterable[str] | None = None) -> Axes:
         """Draw the signed edges, among all genes or these. The surer an edge, the bolder."""

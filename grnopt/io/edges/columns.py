@@ -1,52 +1,50 @@
-"""What the rows of an edge table say, whatever its columns are called."""
+"""Which column of an edge table is which, whatever they are called."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+import re
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from grnopt._base.arrays import Floats
-from grnopt._base.checks import check_choice
-from grnopt._base.errors import GrnoptError, listed
-from grnopt.io.series.frames import as_text
+from grnopt._base.errors import GrnoptError, listed, suggest
 from grnopt.io.tables.names import heading
-from grnopt.io.tables.numbers import is_missing, number
+
+from .cells import SIGNS, amount, distinct, refuse, sample
+
+Named = Mapping[str, Hashable] | Sequence[Hashable] | None
+Columns = dict[str, "pd.Series[Any]"]
+PAIR = ["regulator", "target"]
 
 # For each role, the headings that name it, the surest first. OmniPath has both `source` (a protein
 # accession) and `source_genesymbol`; other databases have a `source` that is the evidence.
 HEADINGS = {
-    "regulator": "regulator regulators regulatorgene regulatorygene tf transcriptionfactor "
-    "sourcegenesymbol sourcegene sourcenode source src gene1 genea from node1 parent",
-    "target": "targetgenesymbol target targets targetgene targetnode regulatedgene "
-    "tgt dst gene2 geneb to node2 child gene",
-    "sign": "sign mor effect mode regulation interaction interactiontype type relation",
-    "weight": "weight edgeweight",
+    "regulator": "regulatorgenename regulator regulators regulatorgene regulatorygene "
+    "regulatorname tf tfs tfname transcriptionfactor transcriptionfactors sourcegenesymbol "
+    "sourcegene sourcenode source src gene1 genea from node1 parent",
+    "target": "targetgenesymbol target targets targetgene targetgenes targetname targetnode "
+    "regulatedgene regulatedgenes regulatedname tgt dst gene2 geneb to node2 child gene",
+    "sign": "sign mor effect mode regulation interaction interactiontype type relation "
+    "modeofregulation regulationtype",
+    "weight": "weight edgeweight importance score combinedconfidences confidence strength "
+    "mi correlation corr coef coefficient",
     "probability": "probability prob",
     "gain": "gain",
     "present": "present",
+    "activates": "isstimulation consensusstimulation",
+    "represses": "isinhibition consensusinhibition",
+    "directed": "isdirected",
 }
-
-# (present, sign); NaN where it is to be inferred.
-_MEANINGS = {
-    (1.0, 1.0): "+ -> --> activates activate activation activator activating positive up "
-    "stimulation stimulates induces promotes",
-    (1.0, -1.0): "- \N{MINUS SIGN} \N{EN DASH} -| --| represses repress repression repressor "
-    "repressing inhibits inhibit inhibition inhibitor negative down",
-    (1.0, np.nan): "+- -+ +/- ± regulates dual both unknown true yes present pd pp",
-    (0.0, np.nan): "absent false no",
-    (np.nan, np.nan): "?",
-    (np.nan, 1.0): "+?",
-    (np.nan, -1.0): "-?",
-}
-SIGNS = {word: meaning for meaning, words in _MEANINGS.items() for word in words.split()}
+_PLURAL = re.compile(r"\d*regulatorgenename|(regulator|tf|target|.*gene|.*factor)s")
+_BETWEEN = re.compile(r"[;|]|,(?!\d\d?\b)")  # not the comma of ARG5,6
+_UNITS = {"", "0", "1", "-1", "+1", "0.0", "1.0", "-1.0"}
 
 
 def roles(labels: Iterable[Hashable]) -> dict[str, int]:
-    """The position of the column that plays each role."""
-    found = [heading(label) for label in labels]
+    """The position of the column that plays each role. RegulonDB numbers its headings."""
+    found = [heading(re.sub(r"^\W*\d+\)", "", str(label))) for label in labels]
     return {
         role: found.index(named[0])
         for role, words in HEADINGS.items()
@@ -54,143 +52,87 @@ def roles(labels: Iterable[Hashable]) -> dict[str, int]:
     }
 
 
-def meaning(cell: object, *, weights: bool = False) -> tuple[float, float] | None:
-    """(present, sign) for a cell of a sign column; None if it is no sign.
-
-    With `weights`, any number stands for its sign.
-    """
-    text = str(cell).strip().removeprefix("'").casefold()
-    if text in SIGNS:
-        return SIGNS[text]
-    if is_missing(text) and text != "none":  # which may as well mean that there is no edge
-        return 1.0, np.nan
-    if (value := number(text)) is None or (not weights and value not in (-1, 0, 1)):
-        return None
-    return (1.0, float(np.sign(value))) if value else (0.0, np.nan)
+def is_numbered(frame: pd.DataFrame) -> bool:
+    """Whether the columns have no headings. pandas counts from 0, and a file's count from 1."""
+    return any(list(frame) == list(range(first, first + frame.shape[1])) for first in (0, 1))
 
 
-def statements(
-    edges: pd.DataFrame, zero: str | None = None, source: str = "The edge table"
-) -> pd.DataFrame:
-    """A row for each of the table's: regulator, target, present, sign, probability.
-
-    `present` is 1 or 0 and `sign` is 1 or -1; each is NaN where the table leaves it open.
-    """
-    check_choice(zero, "zero", None, "absent", "represses")
-    if not isinstance(edges, pd.DataFrame):
-        raise GrnoptError(
-            f"An edge table must be a DataFrame, not {type(edges).__name__}. "
-            "Open a file with read_prior or read_edges."
-        )
-    columns = _columns(edges, source)
-    table = pd.DataFrame(
-        {role: _names(columns[role], role, source) for role in ("regulator", "target")},
-        dtype=object,
-    ).set_axis(edges.index)
-    table["present"], table["sign"] = _signs(columns, table, zero, source)
-    table["probability"] = np.nan
-    if "gain" in columns:  # a result's own table, whose probabilities are no beliefs
-        if "present" in columns:
-            table = table[_meanings(columns["present"], source)[0] == 1]
-    elif "probability" in columns:
-        chance = _probabilities(columns["probability"], source)
-        if (clash := (table["present"].to_numpy() == 0) & (chance > 0)).any():
-            raise GrnoptError(
-                f"{source}, row {edges.index[clash.argmax()]} contradicts itself: the edge is "
-                "marked absent, yet has a probability above 0. Drop one of the two."
-            )
-        certain = (chance == 0) | (chance == 1)
-        unstated = table["present"] if "sign" in columns else np.nan
-        table["present"] = np.select([certain, chance > 0], [chance, np.nan], unstated)
-        table["probability"] = np.where(certain, np.nan, chance)
-    table["sign"] = table["sign"].where(table["present"] != 0)
-    return table
+def named_columns(columns: Named, third: str = "sign") -> dict[str, Hashable]:
+    """`columns=` as a column for each role. On the command line it is one string."""
+    if isinstance(columns, str):
+        parts = [part.strip() for part in columns.split(",")]
+        columns = dict(p.partition("=")[::2] for p in parts) if "=" in columns else parts
+    if isinstance(columns, Sequence) and len(columns) in (2, 3):
+        columns = dict(zip((*PAIR, third), columns, strict=False))
+    if columns is None or (isinstance(columns, Mapping) and columns.keys() <= HEADINGS.keys()):
+        return dict(columns or {})
+    raise GrnoptError(
+        f"columns= lists the regulator, target and {third} columns, or maps any of regulator, "
+        f"target, sign, weight and probability to a column. It cannot be {columns!r}."
+    )
 
 
-def _columns(edges: pd.DataFrame, source: str) -> dict[str, pd.Series[Any]]:
-    found = roles(edges.columns)
-    if edges.columns.equals(pd.RangeIndex(edges.shape[1])) and edges.shape[1] >= 2:
-        found = {"regulator": 0, "target": 1} | ({"weight": 2} if edges.shape[1] > 2 else {})
-    if not {"regulator", "target"} <= found.keys():
+def by_role(edges: pd.DataFrame, named: dict[str, Hashable], source: str) -> Columns:
+    """The columns that say something of the edges. Under `numbers` is one that might."""
+    labels = list(edges)
+    found = dict(zip((*PAIR, "weight"), range(len(labels)), strict=False))
+    if not is_numbered(edges):
+        found = roles(labels)
+        grades = sample(edges.iloc[:, found["weight"]]) - {""} if "weight" in found else ()
+        if grades and all(amount(cell) is None and cell not in SIGNS for cell in grades):
+            del found["weight"]  # a confidence of A to E
+    if "activates" in found:  # OmniPath's `type` is the kind of interaction
+        found.pop("activates" if "sign" in named else "sign", None)
+    for role, label in named.items():
+        i = -1 if label in (None, "") else _position(label, labels, source)
+        found = {other: j for other, j in found.items() if j != i} | {role: i}
+    if min(found.get(role, -1) for role in PAIR) < 0:
         raise GrnoptError(
             f"{source} needs columns regulator and target, but has: "
-            f"{listed(edges.columns, 8) or 'none'}. Rename them."
+            f"{listed(labels, 8) or 'none'}. Rename them, or name them with columns=."
         )
-    after = max(found.values()) + 1
-    if len(found) == 2 and after == edges.shape[1] - 1:  # a last column of signs, by any name
-        cells = {cell.strip().casefold() for cell in as_text(edges.iloc[:, after])}
-        if cells <= SIGNS.keys() | {"", "0", "1", "-1", "+1", "0.0", "1.0", "-1.0"}:
-            found["weight"] = after
-    return {role: edges.iloc[:, i] for role, i in found.items()}
+    columns = {role: edges.iloc[:, i] for role, i in found.items() if i >= 0}
+    for i in sorted(set(range(len(labels))) - set(found.values())):
+        cells, title = sample(edges.iloc[:, i]), heading(labels[i])
+        # Under any heading, words such as `activation` are signs. So are marks after the genes.
+        words = any(cell.isalpha() and SIGNS.get(cell, (0, 0))[1] in (1, -1) for cell in cells)
+        after = i == max(found[role] for role in PAIR) + 1 and title != "strand"
+        if "sign" not in columns | named and (words or after) and cells <= SIGNS.keys() | _UNITS:
+            columns.setdefault("sign" if words else "weight", edges.iloc[:, i])
+        elif title == "rank" or any((amount(cell) or 0) % 1 > 0 for cell in cells):
+            columns.setdefault("numbers", edges.iloc[:, i])
+    if "regulatorgenename" in heading((genes := columns["regulator"]).name):
+        others = edges.iloc[:, found["regulator"] - 1]  # no gene codes for ppGpp
+        columns["regulator"] = genes.where(genes.notna() & (genes != ""), others)
+    return columns
 
 
-def _names(column: pd.Series[Any], role: str, source: str) -> list[str]:
-    if "" in (names := as_text(column)):
-        raise GrnoptError(
-            f"{source}, row {column.index[names.index('')]}: the {role} has no name. "
-            "Fill it in, or delete the row."
-        )
-    return names
+def _position(label: Hashable, labels: list[Hashable], source: str) -> int:
+    known = [*map(heading, labels), *(str(i + 1) for i in range(len(labels)))]
+    if label in labels or heading(label) in known:
+        return labels.index(label) if label in labels else known.index(heading(label)) % len(labels)
+    hint = suggest(label, map(str, labels))
+    raise GrnoptError(f"{source} has no column {label!r}, which columns= names. {hint}")
 
 
-def _meanings(column: pd.Series[Any], source: str) -> tuple[Floats, Floats]:
-    codes, cells = pd.factorize(np.array(as_text(column), object))
-    weights = heading(column.name) not in ("sign", "type")
-    meanings = [meaning(cell, weights=weights) for cell in cells]
-    if None in meanings:
-        bad = meanings.index(None)
-        raise GrnoptError(
-            f"{source}, row {column.index[(codes == bad).argmax()]}: {cells[bad]!r} is not a sign. "
-            "Use + or 1, - or -1, 0 (absent), +- (present, either sign) or ? (to be inferred)."
-        )
-    present, sign = np.array(meanings, float).reshape(-1, 2)[codes].T
-    return present, sign
-
-
-def _signs(
-    columns: dict[str, pd.Series[Any]], pairs: pd.DataFrame, zero: str | None, source: str
-) -> tuple[Floats, Floats]:
-    column = columns.get("sign", columns.get("weight"))
-    if column is None:
-        return np.ones(len(pairs)), np.full(len(pairs), np.nan)
-    present, sign = _meanings(column, source)
-    if zero == "represses":
-        return np.where(present == 0, 1.0, present), np.where(present == 0, -1.0, sign)
-    cells = [str(cell) for cell in column.dropna().unique()]
-    if (
-        "sign" in columns
-        or (sign < 0).any()
-        or any(SIGNS.get(c.casefold(), (0, 0))[1] == 1 for c in cells)
-    ):
-        return present, sign
-    # Bare numbers, none negative, say that an edge is there and nothing of its sign.
-    unnamed = not isinstance(column.name, str) and {"0", "1"} >= set(cells)
-    if zero is None and unnamed and 0 in present and not _complete(pairs):
-        raise GrnoptError(
-            f"{source} lists only some gene pairs, so a 0 in its third column may mean no edge or "
-            'repression. Say which: zero="absent" or zero="represses".'
-        )
-    return present, np.full(len(pairs), np.nan)
-
-
-def _complete(pairs: pd.DataFrame) -> bool:
-    """Whether every regulator is listed with every other target, as in DREAM's gold standards."""
-    regulators, targets = set(pairs["regulator"]), set(pairs["target"])
-    others = pairs.loc[pairs["regulator"] != pairs["target"], ["regulator", "target"]]
-    possible = len(regulators) * len(targets) - len(regulators & targets)
-    return len(others.drop_duplicates()) == possible
-
-
-def _probabilities(column: pd.Series[Any], source: str) -> Floats:
-    chances = np.full(len(column), np.nan)
-    for i, cell in enumerate(as_text(column)):
-        if is_missing(cell):
-            continue
-        chance, percent = number(cell.removesuffix("%")), cell.endswith("%")
-        if chance is None or not 0 <= chance <= (100 if percent else 1):
-            raise GrnoptError(
-                f"{source}, row {column.index[i]}: {cell!r} is not a probability. "
-                "Give a number from 0 to 1, or leave the cell empty."
-            )
-        chances[i] = chance / 100 if percent else chance
-    return chances
+def with_names(columns: Columns, literal: Iterable[str], source: str) -> Columns:
+    """With one name in each cell. Only a plural heading has lists, and no `literal` column."""
+    for role in PAIR:
+        column = columns[role]
+        codes, cells = distinct(column)
+        names = pd.Series(np.array(cells, object)[codes], dtype=object)
+        lists = {cell: parts for cell in cells if len(parts := _BETWEEN.split(cell)) > 1}
+        if (plural := _PLURAL.fullmatch(heading(column.name))) and lists:
+            names = names.str.strip("[],;| ").str.split(_BETWEEN).explode().str.strip(" '\"")
+            columns = {key: other.iloc[names.index] for key, other in columns.items()}
+        elif (plural or lists) and role not in literal:
+            genes = {*distinct(columns["regulator"])[1], *distinct(columns["target"])[1]}
+            doubts = [c for c, p in lists.items() if p[2:] or p[1][:1] == " " or genes & set(p)]
+            doubts += [cell for cell in cells if plural and " " in cell]
+            fault = f"may be a list. If so, head the column {role}s and put ; between the genes. "
+            fault += f'If not, say columns="{role}={column.name}".'
+            refuse(column, names.isin(doubts), source, fault)
+        fault = f"the {role} has no name. Fill it in, or delete the row."
+        refuse(columns[role], names == "", source, fault)
+        columns[role] = names.set_axis(columns[role].index)
+    return columns

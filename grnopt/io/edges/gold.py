@@ -2,55 +2,56 @@
 
 import pandas as pd
 
+from grnopt._base.checks import check_choice
 from grnopt._base.errors import GrnoptError
 from grnopt._base.files import FilePath
 from grnopt.io.tables.names import warn_of_dates
-from grnopt.io.tables.table import read_table
 
-from .columns import statements
-from .layouts import read_edge_file
+from .columns import PAIR, Named
+from .layouts import read_edge_table
+from .statements import RANKS, statements
 
 
 def read_edges(
     path: FilePath,
     *,
+    columns: Named = None,
+    weights: str | None = None,
     zero: str | None = None,
     separator: str | None = None,
     sheet: str | None = None,
 ) -> pd.DataFrame:
-    """The true edges of a gold standard, an edge table or a SIF file.
+    """The true edges of a gold standard: an edge table, a matrix or a SIF file.
 
     Returns columns regulator, target and sign (1, -1 or NaN), with a row for each distinct edge.
     Pairs marked absent are left out; ``attrs["genes"]`` still names every gene of the file.
-
-    Args:
-        zero: what a 0 means where the file leaves that open: "absent" or "represses".
-        separator, sheet: as for `read_series`.
+    The options are those of `read_prior`.
     """
-    found = read_edge_file(read_table(path, separator=separator, sheet=sheet))
-    if found.edges is None:
-        raise GrnoptError(f"{path} lists genes, not edges. Give each row a regulator and a target.")
-    edges = true_edges(found.edges, zero=zero, source=str(path))
+    check_choice(weights, "weights", None, "known")
+    edges = true_edges(
+        read_edge_table(path, columns, separator, sheet), str(path), columns, weights, zero
+    )
     warn_of_dates(edges.attrs["genes"], str(path))
-    edges.attrs["genes"] = tuple(dict.fromkeys([*edges.attrs["genes"], *found.lone]))
     return edges
 
 
 def true_edges(
-    edges: pd.DataFrame, *, zero: str | None = None, source: str = "The edge table"
+    edges: pd.DataFrame,
+    source: str = "The edge table",
+    columns: Named = None,
+    weights: str | None = None,
+    zero: str | None = None,
 ) -> pd.DataFrame:
-    """What `read_edges` gives, from a DataFrame. An edge listed with both signs has none."""
-    table = statements(edges, zero, source)
-    table["present"] = table["present"].fillna(1)
-    pairs = table.groupby(["regulator", "target"], sort=False)[["present", "sign"]]
-    least, most = pairs.min(), pairs.max()
-    if (clash := least["present"] != most["present"]).any():
-        regulator, target = least.index[clash][0]
+    """What `read_edges` gives, from a DataFrame."""
+    table = statements(edges, source, columns, weights, zero)
+    if table["probability"].notna().any():
+        raise GrnoptError(f"{source}, column probability: {RANKS}")
+    genes, table = table.attrs.pop("genes"), table.fillna({"present": 1})
+    table = table.drop_duplicates([*PAIR, "present"])
+    for regulator, target in table.loc[table.duplicated(PAIR), PAIR].to_numpy():
         raise GrnoptError(
             f"{source} lists {regulator} -> {target} as both present and absent. Keep one row."
         )
-    sign = least["sign"].where(least["sign"] == most["sign"])
-    true = sign[least["present"] == 1].reset_index()
-    named = table[["regulator", "target"]].to_numpy().ravel().tolist()
-    true.attrs["genes"] = tuple(dict.fromkeys([*edges.attrs.get("genes", ()), *named]))
+    true = table.loc[table["present"] == 1, [*PAIR, "sign"]].reset_index(drop=True)
+    true.attrs["genes"] = genes
     return true

@@ -1,6 +1,6 @@
 """The layouts of a file of edges: a table with or without a header, SIF, or a list of genes."""
 
-from itertools import dropwhile
+from itertools import dropwhile, islice
 from pathlib import PurePath
 from statistics import median_high
 from typing import NamedTuple
@@ -8,18 +8,27 @@ from typing import NamedTuple
 import pandas as pd
 
 from grnopt._base.errors import GrnoptError
-from grnopt._base.files import unguard
+from grnopt._base.files import FilePath, unguard
 from grnopt.io.series.labels import GENE
-from grnopt.io.tables.names import heading, warn_of_dates
+from grnopt.io.tables.names import heading
 from grnopt.io.tables.numbers import number
-from grnopt.io.tables.table import Table
+from grnopt.io.tables.table import Table, read_table
 
-from .columns import HEADINGS, SIGNS, meaning, roles
+from .cells import SIGNS, is_weight, meaning
+from .columns import HEADINGS, PAIR, Named, named_columns, roles
+from .matrices import AXES
+from .sif import read_sif, sif_edges
 
 Rows = dict[int, list[str]]
 
-_MAX_TITLE_ROWS = 50
-_LIST_HEADINGS = GENE | {*HEADINGS["regulator"].split(), "tfs", "transcriptionfactors"} - {"gene1"}
+_TOP_ROWS = 100
+_LIST_HEADINGS = GENE | set(HEADINGS["regulator"].split()) - {"gene1"}
+# RegulonDB's older files have no header. By the place of the signs, these are their columns.
+_REGULONDB = {
+    2: ["regulator", "target", "function"],
+    4: ["regulator ID", "regulator", "target ID", "target", "function"],
+    5: ["regulator ID", "regulatorName", "regulatorGeneName", "target ID", "target", "function"],
+}
 
 
 class EdgeFile(NamedTuple):
@@ -29,56 +38,99 @@ class EdgeFile(NamedTuple):
     lone: list[str]
 
 
-def read_edge_file(table: Table) -> EdgeFile:
-    """The file's rows, as text under their own headings or under 0, 1, 2 if they have none."""
-    rows = {number: table.cells(i) for i, number in enumerate(table.rows)}
-    if margin := min((_indent(cells) for cells in rows.values() if len(cells) > 1), default=0):
-        rows = {number: cells[margin:] or cells for number, cells in rows.items()}
-    top = next((n for n in list(rows)[:_MAX_TITLE_ROWS] if _is_header(n, rows)), None)
-    header = [] if top is None else rows[top]
+def read_edge_file(
+    path: FilePath, columns: Named, separator: str | None, sheet: str | None
+) -> EdgeFile:
+    """The file's rows, as text under their own headings or under 1, 2, 3 if they have none."""
+    sif = ".sif" in PurePath(str(path).lower()).suffixes
+    table = read_sif(path) if sif and not separator else None
+    table = table or read_table(path, separator=separator, sheet=sheet)
+    every = dict(zip(table.rows, map(table.cells, range(len(table))), strict=True))
+    if margin := min(
+        (_indent(cells) for cells in islice(every.values(), _TOP_ROWS) if cells[1:]), default=0
+    ):
+        every = {n: cells if any(cells[:margin]) else cells[margin:] for n, cells in every.items()}
+    named = set() if columns in AXES else set(map(heading, named_columns(columns).values()))
+    top = next((n for n in islice(every, _TOP_ROWS) if _is_header(n, every, named)), 0)
+    header = every.get(top, [])
     rows = {
-        number: cells
-        for number, cells in rows.items()
-        if number > (top or 0) and cells and cells != header and not _is_comment(cells)
+        n: cells
+        for (n, cells), line in zip(every.items(), table.lines, strict=True)
+        if n > top and cells and cells != header
+        if cells[0][:1] != "#" or not _is_comment(cells, line, sif)
     }
-    if header:
-        found = EdgeFile(_frame(_without_notes(rows), header, table.source), [])
-    elif not rows:
-        raise GrnoptError(f"{table.source} is empty. Give it a row for each edge.")
-    elif _is_sif(table, rows):
-        found = _sif(rows, table.source)
-    elif (names := _as_list(table, rows)) is not None:
-        found = EdgeFile(None, names)
-    else:
-        rows = _without_notes(_without_title(rows))
-        found = EdgeFile(_frame(rows, list(range(max(map(len, rows.values())))), table.source), [])
-    warn_of_dates(found.lone, table.source)
-    return found
+    if not (rows or header):
+        raise GrnoptError(f"{path} is empty. Give it a row for each edge.")
+    if list(roles(header).items()) in ([], [("regulator", 0), ("target", 2), ("sign", 1)]) and (
+        sif or (not header and columns is None and _is_sif(rows))
+    ):
+        return EdgeFile(*sif_edges(rows, str(path)))
+    if not header and (names := _as_list(table, rows)) is not None:
+        return EdgeFile(None, names)
+    rows = _without_notes(rows if header else _without_title(rows))
+    if not header and (columns in AXES or _is_matrix(list(islice(rows.values(), _TOP_ROWS)))):
+        header = rows.pop(min(rows))
+    elif not header and any("RegulonDB" in line for line in table.lines[:_TOP_ROWS]):
+        first = rows[min(rows)]
+        header = next((h for j, h in _REGULONDB.items() if first[j:] and first[j] in SIGNS), [])
+        rows = {n: cells[: len(header) or None] for n, cells in rows.items()}
+    return EdgeFile(_frame(rows, header, str(path)), [])
+
+
+def read_edge_table(
+    path: FilePath, columns: Named, separator: str | None, sheet: str | None
+) -> pd.DataFrame:
+    """The same, for a file that must have edges."""
+    edges, lone = read_edge_file(path, columns, separator, sheet)
+    if edges is None:
+        raise GrnoptError(f"{path} lists genes, not edges. Give each row a regulator and a target.")
+    edges.attrs["genes"] = tuple(lone)
+    return edges
 
 
 def _indent(cells: list[str]) -> int:
     return next((j for j, cell in enumerate(cells) if cell), 0)
 
 
-def _is_comment(cells: list[str]) -> bool:
-    return cells[0].startswith("#") and (len(cells) == 1 or not cells[0][1:2].isdigit())
+def _is_comment(cells: list[str], line: str, sif: bool) -> bool:
+    """Of a row that starts with #. Quotes make it a name, and `#1` is one anyway."""
+    named = line.startswith('"') or cells[0][1:2].isdigit()
+    return not (named and (sif or len(cells) > 1))
 
 
 def _is_sign(cell: str) -> bool:
     return cell.casefold() in SIGNS or number(cell) is not None
 
 
-def _is_header(number: int, rows: Rows) -> bool:
+def _is_header(number: int, rows: Rows, named: set[str]) -> bool:
     """Genes may be called Gene1 and Gene2: then a sign follows, or they come again."""
     cells = rows[number]
     found = roles(cells)
-    both = {"regulator", "target"} <= found.keys()
-    if both and len(found) > 2:
+    if len(cells) > 1 and any(
+        heading(cell) in named - {"", "none"} for cell in cells if not _is_sign(cell)
+    ):
+        return True
+    if found.keys() > set(PAIR) or (len(found) > 1 and not cells[0]):
         return True
     if len(cells) < 2 or not found or any(map(_is_sign, cells)):
         return False
     again = any(cells[0] in other or cells[1] in other for other in rows.values() if other != cells)
     return not again and (len(found) > 1 or (number == min(rows) and not _is_prose(cells)))
+
+
+def _is_matrix(lines: list[list[str]]) -> bool:
+    """Whether numbers and signs stand under a row of names. Numeric IDs need more to show it."""
+    (corner, *names), body = lines[0], lines[1:]
+    if not _are_values(body) or (corner and any(map(is_weight, names))):
+        return False
+    wider = any(len(cells) > len(names) + 1 for cells in body)
+    labelled = not corner or wider or heading(corner) in GENE or roles(corner.split("/"))
+    return bool(labelled) or not names[-1].isdecimal() or names == [cells[0] for cells in body]
+
+
+def _are_values(lines: list[list[str]]) -> bool:
+    cells = {cell for cells in lines for cell in cells[1:]}
+    return any(cells) and None not in map(meaning, cells)
 
 
 def _without_title(rows: Rows) -> Rows:
@@ -94,10 +146,9 @@ def _without_title(rows: Rows) -> Rows:
 
 def _without_notes(rows: Rows) -> Rows:
     """Less the prose under the last edge."""
-    kept = dict(rows)
-    while kept and len(cells := kept[next(reversed(kept))]) == 1 and _is_prose(cells):
-        kept.popitem()
-    return kept
+    while rows and len(cells := rows[next(reversed(rows))]) == 1 and _is_prose(cells):
+        rows.popitem()
+    return rows
 
 
 def _is_prose(cells: list[str]) -> bool:
@@ -105,45 +156,29 @@ def _is_prose(cells: list[str]) -> bool:
     return wordy and not any(map(_is_sign, cells[2:]))
 
 
-def _frame(rows: Rows, header: list[str] | list[int], source: str) -> pd.DataFrame:
-    counted = all(cells[0] == str(i + 1) for i, cells in enumerate(rows.values()))
-    if counted and any(len(cells) == len(header) + 1 for cells in rows.values()):
-        rows = {row: cells[1:] for row, cells in rows.items()}  # R's row names
-    for row, cells in rows.items():
-        if len(cells) > len(header):
-            raise GrnoptError(
-                f"{source}, row {row} has {len(cells)} cells, but the header has {len(header)}. "
-                "Put in quotes any cell that holds the separator."
-            )
-    padded = [[*map(unguard, cells), *[""] * (len(header) - len(cells))] for cells in rows.values()]
-    return pd.DataFrame(padded, index=list(rows), columns=header, dtype=object)
+def _frame(rows: Rows, header: list[str], source: str) -> pd.DataFrame:
+    lines = list(rows.values())
+    width = max(map(len, lines), default=0)
+    if header and width == len(header) + 1:
+        counted = all(cells[0] == str(i + 1) for i, cells in enumerate(lines))
+        header = ["", *header] if counted or _are_values(lines[:_TOP_ROWS]) else header  # from R
+    if header and width > len(header):
+        row = next(row for row, cells in rows.items() if len(cells) > len(header))
+        raise GrnoptError(
+            f"{source}, row {row} has {len(rows[row])} cells, but the header has {len(header)}. "
+            "Put in quotes any cell that holds the separator."
+        )
+    frame = pd.DataFrame(lines, pd.Index(list(rows), name="row"), dtype=object)
+    if any(cell[:1] == "'" for cells in lines for cell in cells):
+        frame = frame.map(unguard, na_action="ignore")
+    labels = pd.Index(list(map(unguard, header)) or range(1, width + 1))
+    return frame.reindex(columns=range(len(labels))).set_axis(labels, axis=1)
 
 
-def _is_sif(table: Table, rows: Rows) -> bool:
+def _is_sif(rows: Rows) -> bool:
     edges = [cells for cells in rows.values() if len(cells) > 2]
-    if ".sif" in PurePath(table.source.lower()).suffixes:
-        return True
     between = all(cells[1].casefold() in SIGNS or cells[1] in ("1", "-1") for cells in edges)
     return bool(edges) and between and not all(_is_sign(cells[2]) for cells in edges)
-
-
-def _sif(rows: Rows, source: str) -> EdgeFile:
-    """Cytoscape's `source relation target ...`. Any relation but a sign leaves the sign open."""
-    edges, numbers, lone = [], [], []
-    for row, cells in rows.items():
-        if len(cells) == 2:
-            raise GrnoptError(
-                f"{source}, row {row}: a SIF line is a gene alone, or regulator, relation and "
-                "target. Add the one that is missing."
-            )
-        if len(cells) == 1:
-            lone.append(unguard(cells[0]))
-        for target in filter(None, cells[2:]):
-            sign = cells[1] if meaning(cells[1]) else "+-"
-            edges.append((unguard(cells[0]), unguard(target), sign))
-            numbers.append(row)
-    columns = ["regulator", "target", "mode"]
-    return EdgeFile(pd.DataFrame(edges, index=numbers, columns=columns, dtype=object), lone)
 
 
 def _as_list(table: Table, rows: Rows) -> list[str] | None:

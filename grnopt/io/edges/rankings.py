@@ -1,20 +1,71 @@
-"""Edge rankings as CSV, and in the forms that the DREAM and BEELINE scripts score."""
+"""Edge rankings: as a table of weights, and in the forms that DREAM and BEELINE score."""
+
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from grnopt._base.arrays import Floats
 from grnopt._base.checks import check_choice
-from grnopt._base.files import table_text
+from grnopt._base.errors import GrnoptError
+from grnopt._base.files import FilePath, write_file
+from grnopt.inference.ranking import chances
+from grnopt.io.tables.names import warn_of_dates
+
+from .cells import amounts
+from .columns import PAIR, Named
+from .layouts import read_edge_table
+from .statements import columns_of
+from .write import edge_text
+
+_MERITS = ["probability", "gain", "present"]
 
 
-def render(candidates: pd.DataFrame, form: str, separator: str) -> str:
+def read_ranking(
+    path: FilePath, *, columns: Named = None, separator: str | None = None, sheet: str | None = None
+) -> pd.DataFrame:
+    """Some method's ranking, for `evaluate`: regulator, target and weight, the best first.
+
+    The larger a weight's size, the surer the edge. The options are those of `read_prior`.
+    """
+    edges, source = read_edge_table(path, columns, separator, sheet), str(path)
+    found, genes = columns_of(edges, columns, source, zeros=True, ranked=True)
+    warn_of_dates(genes, source)
+    table = pd.DataFrame({role: found[role].to_numpy() for role in PAIR}, dtype=object)
+    if "weight" in found or ("probability" in found and "gain" not in found):
+        table["weight"] = amounts(found["weight" if "weight" in found else "probability"], source)
+    elif "gain" in found:  # a result's own, in which the network's edges may lead
+        for role in _MERITS:
+            table[role] = amounts(found[role], source) if role in found else np.nan
+        probability, gain, present = table[_MERITS].to_numpy().T
+        lead = present * (np.isnan(probability).any() or table["present"].is_monotonic_decreasing)
+        table = table.take(np.lexsort((-present, -gain, -chances(probability, gain), -lead)))
+        table["weight"] = _weights(table)
+    else:
+        raise GrnoptError(
+            f"{source} has no weights that rank its rows. Name the column in which larger means "
+            'surer: columns="weight=NAME". Open a list of edges with read_edges.'
+        )
+    table = table.sort_values("weight", ascending=False, kind="stable", key=abs)
+    table = table[[*PAIR, "weight"]].drop_duplicates(PAIR, ignore_index=True)
+    table.attrs["genes"] = genes
+    return table
+
+
+def check_ranking_path(path: FilePath) -> None:
+    if Path(path).suffix.lower() not in (".csv", ".tsv", ".txt", ".tab", ""):
+        raise GrnoptError(f"{path}: a ranking is written as text. Name it .csv, .tsv or .txt.")
+
+
+def write_ranking(candidates: pd.DataFrame, path: FilePath, form: str) -> None:
     check_choice(form, "form", "csv", "dream", "beeline")
+    check_ranking_path(path)
     if form == "csv":
-        return table_text(candidates.astype({"sign": "Int8", "present": int}), separator)
-    table = candidates[["regulator", "target"]].assign(weight=_weights(candidates))
-    table.columns = pd.Index(["Gene1", "Gene2", "EdgeWeight"])
-    return table_text(table, "\t", header=form == "beeline")
+        separator = "\t" if Path(path).suffix.lower() in (".tsv", ".tab") else ","
+        return write_file(path, edge_text(candidates.astype({"present": int}), separator))
+    table = candidates[PAIR].assign(weight=_weights(candidates))
+    header = "Gene1\tGene2\tEdgeWeight\n" if form == "beeline" else ""
+    return write_file(path, header + edge_text(table, "\t").partition("\n")[2])
 
 
 def _weights(candidates: pd.DataFrame) -> Floats:
@@ -24,7 +75,8 @@ def _weights(candidates: pd.DataFrame) -> Floats:
     """
     if candidates["probability"].is_monotonic_decreasing:
         return candidates["probability"].to_numpy(float)
-    merit = candidates[["probability", "gain", "present"]].to_numpy(float).round(9)
+    merit = candidates[_MERITS].to_numpy(float).round(9)
     merit[np.isnan(merit)] = -np.inf
     ranks = np.append(0, np.cumsum((merit[1:] != merit[:-1]).any(axis=1)))
-    return np.asarray(1 - ranks / (ranks[-1] + 1))
+    # Where nothing sets absent edges apart, all 1s would state that every pair is an edge.
+    return np.asarray((1 - ranks / (ranks[-1] + 1)) * (ranks[-1] > 0 or merit[0, 2] != 0))

@@ -6,7 +6,8 @@ from typing import TypeVar
 
 from grnopt._base.checks import check_noise
 from grnopt._base.errors import GrnoptError
-from grnopt._base.files import FilePath, table_text, write_file
+from grnopt._base.files import FilePath, write_file
+from grnopt.io.edges.write import edge_text
 from grnopt.io.tables.text import read_text
 from grnopt.networks.network import Network
 from grnopt.networks.rule import Rule
@@ -32,8 +33,8 @@ _RENDERERS: dict[str, Callable[[Network], str]] = {
     ".xml": sbml.render,
     ".graphml": graphml.render,
     ".sif": sif.render,
-    ".csv": lambda network: table_text(network.edges.astype({"sign": "Int8"})),
-    ".tsv": lambda network: table_text(network.edges.astype({"sign": "Int8"}), "\t"),
+    ".csv": lambda network: edge_text(network.edges, ","),
+    ".tsv": lambda network: edge_text(network.edges, "\t"),
 }
 
 

@@ -22,7 +22,7 @@ from .rules import idle_edges, idle_signs, input_rule, patterns_of, renamed, rul
 
 _HEADER = re.compile(r"targets\s*[,;\t]\s*(factors|functions)(\W+probabilities)?", re.IGNORECASE)
 _TARGET = re.compile(rf"({NAME.pattern})\s*[,;\t]")
-_PROBABILITY = re.compile(r"[,;\t] *(\d*\.?\d+)$")
+_PROBABILITY = re.compile(r"[,;\t] *(\+?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)$")
 _TRUE_NAME = re.compile(r'^# grnopt: (\w+) is (".*")[ \t]*$', re.MULTILINE)
 _IDLE_EDGES = re.compile(r"^# grnopt: (\w+) also has the edges (.*)", re.MULTILINE)
 

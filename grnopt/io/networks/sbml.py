@@ -126,6 +126,10 @@ def parse(text: str) -> dict[str, Rule]:
     used = set(rules).union(*(rule.regulators for rule in rules.values() if rule))
     if unknown := sorted(used - names.keys()):
         raise GrnoptError(f"A transition names {unknown[0]!r}, which is no species. Declare it.")
+    for one in qual.getListOfQualitativeSpecies():
+        # BoolNet's way to write a gene that is knocked out or over-expressed.
+        if one.isSetConstant() and one.getConstant() and one.isSetInitialLevel():
+            rules[one.getId()] = rule_from([], level(one.getInitialLevel()), {})
     return renamed({id_: rules.get(id_) or input_rule(id_) for id_ in names}, names)
 
 

@@ -50,7 +50,7 @@ def test_probabilities(cells, expected):
 @pytest.mark.parametrize(
     ("rows", "options", "message"),
     [
-        ([("A", "B", "+"), ("A", "B", "-")], {}, "contradicts itself.*A -> B twice"),
+        ([("A", "B", "+"), ("A", "B", "?")], {}, "contradicts itself.*A -> B twice"),
         ([("A", "B", "+"), ("A", "B", "0")], {}, "contradicts itself"),
         ([("A", "A", "+")], {"self_loops": False}, "self_loops=False"),
         ([("A", "B", "+")], {"regulators": ["B"]}, "A is not among its regulators"),

@@ -15,7 +15,7 @@ def triples(edges):
     [
         "regulator,target,sign|A,B,+|B,NA,-",
         "A list of edges||SIGN; Target; Regulator|1,0; B; A|;;|-1,0; NA; B||Source: a paper",
-        "source,target,weight|A,B,0.5|B,NA,-2",
+        "source,target,weight|A,B,1.0|B,NA,-1.0",
         "Gene1,Gene2,Type|A,B,+|B,NA,\N{MINUS SIGN}|A,B,+",
         "TF,target,effect,source|A,B,activation,ChIP|B,NA,Inhibition,ChIP",
         ",from,to,direction|0,A,B,+|1,B,NA,-",
@@ -41,7 +41,7 @@ def test_layouts(file, text):
     [
         ("A,B|A,C", "e.csv"),
         ("A\tB\t1|A\tC\t1", "e.tsv"),
-        ("source,target,weight|A,B,0.9|A,C,0.2", "e.csv"),
+        ("source,target,weight|A,B,1|A,C,1", "e.csv"),
         ("regulator,target,evidence|A,B,ChIP|A,C,", "e.csv"),
         ("A binds B C|D", "e.sif"),
         ("A\tB\t1|A\tC\t1|B\tA\t0|B\tC\t0", "e.tsv"),

@@ -42,6 +42,19 @@ def read(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("attributes", "rule"),
+    [
+        ('qual:constant="true" qual:initialLevel="1"', Rule([], [1])),
+        ('qual:constant="1" qual:initialLevel="0"', Rule([], [0])),
+        ('qual:constant="true"', Rule(["B"], [0, 1])),
+        ('qual:constant="false" qual:initialLevel="1"', Rule(["B"], [0, 1])),
+    ],
+)
+def test_only_a_constant_species_with_a_level_is_fixed(read, attributes, rule):
+    assert read(old='qual:name="B"', new=f'qual:name="B" {attributes}').rules["B"] == rule
+
+
+@pytest.mark.parametrize(
     ("math", "expression"),
     [
         (apply("geq", A, "<ci>theta</ci>"), "A"),

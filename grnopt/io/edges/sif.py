@@ -1,0 +1,46 @@
+"""Cytoscape's `source relation target ...`, with CellNOpt's gates."""
+
+import re
+
+import pandas as pd
+
+from grnopt._base.errors import GrnoptError
+from grnopt._base.files import FilePath, unguard
+from grnopt.io.tables.table import Table, read_table
+
+from .cells import meaning
+
+
+def read_sif(path: FilePath) -> Table | None:
+    """Cytoscape's rule: tabs if there are any, else spaces. None if a spreadsheet made it CSV."""
+    table = read_table(path, separator="\t")
+    if any("\t" in line for line in table.lines):
+        return table
+    saved = any(re.match(r"[^# ][^ ]*[,;] *[^ ,;]+[,;]", line) for line in table.lines)
+    return None if saved else read_table(path, separator=" ")
+
+
+def sif_edges(rows: dict[int, list[str]], source: str) -> tuple[pd.DataFrame, list[str]]:
+    """The edges, and the genes that stand alone. Any relation but a sign leaves the sign open."""
+    edges, lone = [], []
+    for row, cells in rows.items():
+        if len(cells) == 2:
+            raise GrnoptError(
+                f"{source}, row {row}: a SIF line is a gene alone, or regulator, relation and "
+                "target. Add the one that is missing."
+            )
+        lone += [unguard(cells[0])] * (len(cells) == 1)
+        edges += [(row, unguard(cells[0]), unguard(end), cells[1]) for end in cells[2:] if end]
+    # A gate passes each of its inputs on to each of its targets.
+    if all(sign in ("1", "-1", "+1") for *_, sign in edges):
+        inner = {edge[1] for edge in edges} & {edge[2] for edge in edges}
+        for gate in sorted(filter(re.compile(r"and_?\d+", re.IGNORECASE).fullmatch, inner)):
+            edges = [edge for edge in edges if gate not in edge[1:3]] + [
+                (row, regulator, target, str(int(first) * int(second)))
+                for row, regulator, _, first in (edge for edge in edges if edge[2] == gate)
+                for _, _, target, second in (edge for edge in edges if edge[1] == gate)
+            ]
+    table = pd.DataFrame(edges, columns=["row", "regulator", "target", "mode"]).set_index("row")
+    table["mode"] = [cell if meaning(cell) else "" for cell in table["mode"]]
+    table.attrs["literal"] = True  # a SIF line has its own way to list targets
+    return table, lone
