@@ -96,6 +96,19 @@ class TimeSeries:
         return to_series([frame_samples(frame, time, series)], step, stimulus, clamps)
 
     @classmethod
+    def from_samples(
+        cls,
+        values: pd.DataFrame,
+        samples: pd.DataFrame | FilePath,
+        inputs: Sequence[str] | None = None,
+    ) -> TimeSeries:
+        """From a row per sample, indexed by its name, and the sheet that says what each is."""
+        from grnopt.io.series.arrange import to_series
+        from grnopt.io.series.matrix import with_sheet
+
+        return to_series(with_sheet(values, samples, inputs))
+
+    @classmethod
     def from_anndata(
         cls,
         adata: Any,

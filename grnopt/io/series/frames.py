@@ -75,7 +75,9 @@ def as_text(column: pd.Series[Any]) -> list[str]:
     return ["" if missing else str(cell) for cell, missing in cells]
 
 
-def column_times(column: pd.Series[Any], where: Callable[[int], str]) -> Times:
+def column_times(
+    column: pd.Series[Any], where: Callable[[int], str], notation: Notation | None = None
+) -> Times:
     """The times in a column of numbers, text, dates or durations; the last two in hours."""
     if column.dtype.kind in "iuf":
         # Through text, so that 0.1 in single precision stays 0.1.
@@ -85,7 +87,7 @@ def column_times(column: pd.Series[Any], where: Callable[[int], str]) -> Times:
     if column.dtype.kind in "mM":
         elapsed = column if column.dtype.kind == "m" else column - column.min()
         return Times(elapsed.dt.total_seconds().to_numpy(float) / 3600, 3600)
-    return parse_times(as_text(column), str(column.name), where, Notation())
+    return parse_times(as_text(column), str(column.name), where, notation or Notation())
 
 
 def _values(table: pd.DataFrame, where: Callable[[int, int], str]) -> Floats:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -14,6 +14,7 @@ from grnopt._base.files import FilePath, unguard
 from grnopt.io.tables.numbers import Notation, is_missing
 from grnopt.io.tables.table import read_table
 
+from .arrange import DOSE
 from .times import Times, is_time, parse_times
 
 GivenTimes = Iterable[Any] | Mapping[Any, Any] | FilePath
@@ -27,6 +28,14 @@ class Options:
     layout: str | None = None
     time: str | None = None
     series: str | Sequence[str] | Literal[False] | None = None
+    columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    inputs: Sequence[str] = ()
+
+    def find(self, labels: Sequence[str], source: str) -> dict[str, list[int]]:
+        """The columns of the inputs."""
+        if unknown := [name for name in self.inputs if name not in labels]:
+            raise GrnoptError(f"{source} has no column {unknown[0]!r} for inputs=.")
+        return {DOSE + name: [labels.index(name)] for name in self.inputs}
 
     def __post_init__(self) -> None:
         check_choice(self.layout, "layout", None, "time-in-rows", "genes-in-rows", "long")

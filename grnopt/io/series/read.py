@@ -13,7 +13,9 @@ from grnopt.data.conditions import Clamps
 from grnopt.data.series import TimeSeries
 from grnopt.io.tables.table import read_table
 
+from . import arrange
 from .layouts import read_samples
+from .matrix import read_matrix, with_sheet
 from .options import GivenTimes, Options
 from .samples import Samples, to_series
 from .settings_line import split_settings
@@ -26,6 +28,8 @@ def read_series(
     times: GivenTimes | None = None,
     clamps: Clamps | None = None,
     *,
+    samples: FilePath | pd.DataFrame | None = None,
+    inputs: Sequence[str] | None = None,
     layout: str | None = None,
     time: str | None = None,
     series: str | Sequence[str] | Literal[False] | None = None,
@@ -54,7 +58,10 @@ def read_series(
     paths = _paths(path)
     if not paths:
         raise GrnoptError("The list of files is empty. Check the pattern that made it.")
-    samples: list[Samples] = []
+    if samples is not None:
+        found = with_sheet(read_matrix(paths[0]), samples, inputs)
+        return arrange.to_series(found, step, stimulus, clamps)
+    tables: list[Samples] = []
     saved: dict[str, Any] = {}
     for file, own_times in zip(paths, _for_each(times, len(paths)), strict=True):
         table = read_table(file, separator=separator, decimal=decimal, sheet=sheet)
@@ -64,12 +71,12 @@ def read_series(
                 f"{file} carries its own step, stimulus or clamps. Read it alone, or delete its "
                 "first line and give them as arguments."
             )
-        samples += read_samples(table, Options(own_times, layout, time, series))
+        tables += read_samples(table, Options(own_times, layout, time, series))
     given = {"step": step, "stimulus": stimulus, "clamps": clamps}
     saved |= {name: value for name, value in given.items() if value is not None}
     if step is not None:
         saved["rounds"] = True
-    return to_series(samples, **saved)
+    return to_series(tables, **saved)
 
 
 def _paths(path: Any) -> list[FilePath]:

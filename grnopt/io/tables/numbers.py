@@ -79,7 +79,12 @@ class Notation:
         return True if mark == "." and "," not in self.decimal else None
 
 
-def numbers(cells: Sequence[str], where: Callable[[int], str], notation: Notation) -> Floats:
+def numbers(
+    cells: Sequence[str],
+    where: Callable[[int], str],
+    notation: Notation,
+    cure: str = "Correct it, or leave it empty; name a column of labels with series=.",
+) -> Floats:
     """The cells' values, NaN where missing. `where(i)` names cell i in a message."""
     codes, distinct = pd.factorize(np.array(cells, object))
     notation = notation.seeing(distinct)
@@ -96,8 +101,7 @@ def numbers(cells: Sequence[str], where: Callable[[int], str], notation: Notatio
             )
         elif not is_missing(cell):
             raise GrnoptError(
-                f"{where(int((codes == i).argmax()))}: {cell[:40]!r} is not a number. Correct it, "
-                "or leave it empty if it is missing; name a column of labels with series=."
+                f"{where(int((codes == i).argmax()))}: {cell[:40]!r} is not a number. {cure}"
             )
     return values[codes]
 
