@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from grnopt._base.arrays import Bools, Floats, Ints
-from grnopt._base.errors import GrnoptError, listed
+from grnopt._base.errors import GrnoptError, listed, warn
 from grnopt.inference.ranking import chances
 from grnopt.inference.result import Result
 from grnopt.io.edges.cells import amounts, meanings
@@ -134,6 +134,9 @@ def _predictions(result: Result | Network | pd.DataFrame) -> pd.DataFrame:
         table["gain"] = np.abs(meanings(found["weight"], "The result")[1])
     for role in found.keys() & {"probability", "gain", "present"}:
         table[role] = amounts(found[role], "The result")
+    if "numbers" in found and not found.keys() & {"weight", "gain", "probability"}:
+        label = found["numbers"].name
+        warn(f"The result is not ranked by {label!r}. If larger means surer, call it weight.")
     # A result's own tables say which rows are edges. Weights alone only rank them.
     ranking = "weight" in found and not found.keys() & {"gain", "present"}
     table.attrs = {"genes": genes, "ranking": ranking}

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -65,6 +66,12 @@ def is_weight(cell: str) -> bool:
     return cell.casefold() in SIGNS or (
         number(cell) is not None and not (cell.isdecimal() and cell not in "01")
     )
+
+
+def are_values(cells: Iterable[str]) -> bool:
+    """Whether these are signs and numbers, but for a few that an error can name later."""
+    texts = [meaning(cell) is None and cell != "None" for cell in islice(cells, 2000)]
+    return 3 * sum(texts) < len(texts)
 
 
 def meanings(column: pd.Series[Any], source: str) -> tuple[Floats, Floats]:

@@ -29,7 +29,7 @@ HEADINGS = {
     "sign": "sign mor effect mode regulation interaction interactiontype type relation "
     "modeofregulation regulationtype",
     "weight": "weight edgeweight importance score combinedconfidences confidence strength "
-    "mi correlation corr coef coefficient",
+    "value zscore posterior mi mutualinformation correlation corr cor coef coefficient",
     "probability": "probability prob",
     "gain": "gain",
     "present": "present",
@@ -94,17 +94,28 @@ def by_role(edges: pd.DataFrame, named: dict[str, Hashable], source: str) -> Col
     columns = {role: edges.iloc[:, i] for role, i in found.items() if i >= 0}
     for i in sorted(set(range(len(labels))) - set(found.values())):
         cells, title = sample(edges.iloc[:, i]), heading(labels[i])
-        # Under any heading, words such as `activation` are signs. So are marks after the genes.
-        words = any(cell.isalpha() and SIGNS.get(cell, (0, 0))[1] in (1, -1) for cell in cells)
         after = i == max(found[role] for role in PAIR) + 1 and title != "strand"
-        if "sign" not in columns | named and (words or after) and cells <= SIGNS.keys() | _UNITS:
-            columns.setdefault("sign" if words else "weight", edges.iloc[:, i])
-        elif title == "rank" or any((amount(cell) or 0) % 1 > 0 for cell in cells):
+        if "sign" not in columns | named and _are_signs(cells, after, last=i == len(labels) - 1):
+            columns.setdefault("weight" if cells <= _UNITS else "sign", edges.iloc[:, i])
+        elif _may_rank(cells, title):
             columns.setdefault("numbers", edges.iloc[:, i])
     if "regulatorgenename" in heading((genes := columns["regulator"]).name):
         others = edges.iloc[:, found["regulator"] - 1]  # no gene codes for ppGpp
         columns["regulator"] = genes.where(genes.notna() & (genes != ""), others)
     return columns
+
+
+def _are_signs(cells: set[str], after_genes: bool, *, last: bool) -> bool:
+    """Under any heading, words such as `activation` are signs. Marks must follow the genes."""
+    signed = [cell for cell in cells if cell == "-1" or SIGNS.get(cell, (0, 0))[1] in (1, -1)]
+    likely = any(map(str.isalpha, signed)) or (after_genes and bool(last or signed))
+    return likely and cells <= SIGNS.keys() | _UNITS
+
+
+def _may_rank(cells: set[str], title: str) -> bool:
+    """Whole numbers are mostly counts or IDs, and `1234567,2345678` is two papers."""
+    sizes = [size for cell in cells if 0 < (size := abs(amount(cell) or 0)) < 1e5]
+    return any(size % 1 or re.search("rank|score|weight|confidence", title) for size in sizes)
 
 
 def _position(label: Hashable, labels: list[Hashable], source: str) -> int:

@@ -1,5 +1,6 @@
 """The layouts of a file of edges: a table with or without a header, SIF, or a list of genes."""
 
+from collections.abc import Sequence
 from itertools import dropwhile, islice
 from pathlib import PurePath
 from statistics import median_high
@@ -14,12 +15,13 @@ from grnopt.io.tables.names import heading
 from grnopt.io.tables.numbers import number
 from grnopt.io.tables.table import Table, read_table
 
-from .cells import SIGNS, is_weight, meaning
+from .cells import SIGNS, are_values, is_weight
 from .columns import HEADINGS, PAIR, Named, named_columns, roles
 from .matrices import AXES
 from .sif import read_sif, sif_edges
 
-Rows = dict[int, list[str]]
+Cells = Sequence[str]
+Rows = dict[int, Cells]
 
 _TOP_ROWS = 100
 _LIST_HEADINGS = GENE | set(HEADINGS["regulator"].split()) - {"gene1"}
@@ -45,10 +47,12 @@ def read_edge_file(
     sif = ".sif" in PurePath(str(path).lower()).suffixes
     table = read_sif(path) if sif and not separator else None
     table = table or read_table(path, separator=separator, sheet=sheet)
-    every = dict(zip(table.rows, map(table.cells, range(len(table))), strict=True))
-    if margin := min(
-        (_indent(cells) for cells in islice(every.values(), _TOP_ROWS) if cells[1:]), default=0
-    ):
+    # Tuples, which the garbage collector stops walking: that halves the time of a large file.
+    every: Rows = dict(
+        zip(table.rows, map(tuple, map(table.cells, range(len(table)))), strict=True)
+    )
+    indents = [_indent(cells) for cells in islice(every.values(), _TOP_ROWS) if cells[1:]]
+    if margin := min(indents, default=0):
         every = {n: cells if any(cells[:margin]) else cells[margin:] for n, cells in every.items()}
     named = set() if columns in AXES else set(map(heading, named_columns(columns).values()))
     top = next((n for n in islice(every, _TOP_ROWS) if _is_header(n, every, named)), 0)
@@ -70,11 +74,12 @@ def read_edge_file(
     rows = _without_notes(rows if header else _without_title(rows))
     if not header and (columns in AXES or _is_matrix(list(islice(rows.values(), _TOP_ROWS)))):
         header = rows.pop(min(rows))
-    elif not header and any("RegulonDB" in line for line in table.lines[:_TOP_ROWS]):
+    elif not header and "RegulonDB" in "".join(table.lines[: table.rows.index(min(rows))]):
         first = rows[min(rows)]
         header = next((h for j, h in _REGULONDB.items() if first[j:] and first[j] in SIGNS), [])
         rows = {n: cells[: len(header) or None] for n, cells in rows.items()}
-    return EdgeFile(_frame(rows, header, str(path)), [])
+    frame, guarded = _frame(rows, header, str(path)), any("'" in line for line in table.lines)
+    return EdgeFile(frame.map(unguard, na_action="ignore") if guarded else frame, [])
 
 
 def read_edge_table(
@@ -88,11 +93,11 @@ def read_edge_table(
     return edges
 
 
-def _indent(cells: list[str]) -> int:
+def _indent(cells: Cells) -> int:
     return next((j for j, cell in enumerate(cells) if cell), 0)
 
 
-def _is_comment(cells: list[str], line: str, sif: bool) -> bool:
+def _is_comment(cells: Cells, line: str, sif: bool) -> bool:
     """Of a row that starts with #. Quotes make it a name, and `#1` is one anyway."""
     named = line.startswith('"') or cells[0][1:2].isdigit()
     return not (named and (sif or len(cells) > 1))
@@ -118,26 +123,23 @@ def _is_header(number: int, rows: Rows, named: set[str]) -> bool:
     return not again and (len(found) > 1 or (number == min(rows) and not _is_prose(cells)))
 
 
-def _is_matrix(lines: list[list[str]]) -> bool:
+def _is_matrix(lines: list[Cells]) -> bool:
     """Whether numbers and signs stand under a row of names. Numeric IDs need more to show it."""
     (corner, *names), body = lines[0], lines[1:]
-    if not _are_values(body) or (corner and any(map(is_weight, names))):
+    if corner and any(map(is_weight, names)):
+        return False
+    if not are_values(cell for cells in body for cell in cells[1:3]):
         return False
     wider = any(len(cells) > len(names) + 1 for cells in body)
     labelled = not corner or wider or heading(corner) in GENE or roles(corner.split("/"))
     return bool(labelled) or not names[-1].isdecimal() or names == [cells[0] for cells in body]
 
 
-def _are_values(lines: list[list[str]]) -> bool:
-    cells = {cell for cells in lines for cell in cells[1:]}
-    return any(cells) and None not in map(meaning, cells)
-
-
 def _without_title(rows: Rows) -> Rows:
     """Less the prose above the first edge: it is narrower than the edges, or set apart."""
     usual = median_high(map(len, rows.values()))
 
-    def is_title(row: int, cells: list[str]) -> bool:
+    def is_title(row: int, cells: Cells) -> bool:
         odd = len(cells) < usual or row + 1 not in rows
         return len(cells) == 1 or (odd and _is_prose(cells))
 
@@ -151,17 +153,18 @@ def _without_notes(rows: Rows) -> Rows:
     return rows
 
 
-def _is_prose(cells: list[str]) -> bool:
+def _is_prose(cells: Cells) -> bool:
     wordy = any(" " in cell or cell.endswith(":") for cell in cells)
     return wordy and not any(map(_is_sign, cells[2:]))
 
 
-def _frame(rows: Rows, header: list[str], source: str) -> pd.DataFrame:
+def _frame(rows: Rows, header: Cells, source: str) -> pd.DataFrame:
     lines = list(rows.values())
     width = max(map(len, lines), default=0)
     if header and width == len(header) + 1:
         counted = all(cells[0] == str(i + 1) for i, cells in enumerate(lines))
-        header = ["", *header] if counted or _are_values(lines[:_TOP_ROWS]) else header  # from R
+        if counted or are_values(cell for cells in lines for cell in cells[1:3]):
+            header = ("", *header)  # R gives its row names no heading
     if header and width > len(header):
         row = next(row for row, cells in rows.items() if len(cells) > len(header))
         raise GrnoptError(
@@ -169,8 +172,6 @@ def _frame(rows: Rows, header: list[str], source: str) -> pd.DataFrame:
             "Put in quotes any cell that holds the separator."
         )
     frame = pd.DataFrame(lines, pd.Index(list(rows), name="row"), dtype=object)
-    if any(cell[:1] == "'" for cells in lines for cell in cells):
-        frame = frame.map(unguard, na_action="ignore")
     labels = pd.Index(list(map(unguard, header)) or range(1, width + 1))
     return frame.reindex(columns=range(len(labels))).set_axis(labels, axis=1)
 

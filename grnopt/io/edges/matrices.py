@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from grnopt._base.errors import GrnoptError, warn
-from grnopt.io.tables.numbers import is_missing
+from grnopt.io.tables.numbers import is_missing, number
 
-from .cells import distinct, meaning, meanings, sample
+from .cells import are_values, distinct, is_weight, meanings, sample
 from .columns import PAIR, Named, is_numbered, roles
 
 AXES = ("regulators", "targets")
@@ -25,31 +25,33 @@ def as_pairs(
     else:
         corner = f"{frame.index.name or ''}/{frame.columns.name or ''}"
         rows, body = frame.index.to_series(), frame
+    if columns is None and not _is_matrix(corner, body):
+        return None
     codes, names = distinct(rows)
-    if columns is None:
-        cells = sample(body.iloc[:, :50])
-        if not any(cells) or None in map(meaning, cells):
-            return None
-        # Edges between numbered genes look like a matrix, whose genes may be Gene1 and Gene2.
-        if roles([corner, *body]).keys() >= set(PAIR) and (
-            names[0].isdecimal() or not roles(body).keys() >= set(PAIR)
-        ):
-            return None
     values = body.to_numpy()
     i, j = np.nonzero(pd.notna(values) & (zeros | (values != 0) & (values != "0")))
     weights, labels = pd.Series(values[i, j], frame.index[i]), list(map(str, body))
     ends = [np.array(labels, object)[j], np.array(names, object)[codes[i]]]
     if (columns or _across(corner, body.shape, source, ranked)) == "targets":
         ends.reverse()
-    table = pd.DataFrame({"regulator": ends[0], "target": ends[1], "weight": weights})
     codes, texts = distinct(weights)
     # In a list of edges an empty sign is an edge. Here it is none.
-    empty = [
-        is_missing(text) and text != "?" and (text != "-" or "+" not in texts) for text in texts
-    ]
-    table = table.loc[~np.array(empty, bool)[codes] & (zeros | (meanings(weights, source)[0] != 0))]
+    marks = {"?"} if any(map(number, texts[:100])) else {"?", "-"}
+    empty = [is_missing(text) and text not in marks for text in texts]
+    listed = ~np.array(empty, bool)[codes] & (zeros | (meanings(weights, source)[0] != 0))
+    table = pd.DataFrame({"regulator": ends[0], "target": ends[1], "weight": weights})
+    table = table.take(np.flatnonzero(listed))
     table.attrs = {"genes": (*labels, *names), "literal": True}
     return table
+
+
+def _is_matrix(corner: str, body: pd.DataFrame) -> bool:
+    """The cells decide more than the headings: SRC, TF and Gene1 may be genes."""
+    found = roles(body)
+    ends = sample(body.iloc[:, [found.pop(role) for role in PAIR if role in found]]) - {""}
+    if 2 * len(found) >= body.shape[1] or (body.shape[1] == 1 and corner and "/" not in corner):
+        return False
+    return all(map(is_weight, ends)) and are_values(map(str, body.iloc[:20].to_numpy().flat))
 
 
 def _across(corner: str, shape: tuple[int, int], source: str, ranked: bool) -> str:

@@ -1,6 +1,7 @@
 """Cytoscape's `source relation target ...`, with CellNOpt's gates."""
 
 import re
+from collections.abc import Sequence
 
 import pandas as pd
 
@@ -20,7 +21,7 @@ def read_sif(path: FilePath) -> Table | None:
     return None if saved else read_table(path, separator=" ")
 
 
-def sif_edges(rows: dict[int, list[str]], source: str) -> tuple[pd.DataFrame, list[str]]:
+def sif_edges(rows: dict[int, Sequence[str]], source: str) -> tuple[pd.DataFrame, list[str]]:
     """The edges, and the genes that stand alone. Any relation but a sign leaves the sign open."""
     edges, lone = [], []
     for row, cells in rows.items():

@@ -38,7 +38,7 @@ def columns_of(
         edges, columns, unnamed = pairs, None, True
     named = named_columns(columns, "weight" if ranked else "sign")
     found = by_role(edges, named, source)
-    if unnamed and len(edges) and all(map(is_weight, sample(found["target"]))):
+    if unnamed and len(edges) and any(all(map(is_weight, sample(found[r]))) for r in PAIR):
         raise GrnoptError(
             f"{source} seems to be a matrix without gene names. Put them in its first row and "
             'column; or if it lists edges, say where they are: columns="1,2".'
@@ -76,7 +76,7 @@ def statements(
     table["present"], table["sign"] = signs_in(found, table, zero, source)
     table["probability"] = np.nan
     if chances is not None:
-        _add_probabilities(table, found, chances, source)
+        _add_probabilities(table, found, chances, source, "sign" in found and not weights)
     if "directed" in found:
         table["present"] = table["present"].where(meanings(found["directed"], source)[0] == 1)
     if "present" in found:
@@ -147,8 +147,9 @@ def _complete(pairs: pd.DataFrame) -> bool:
 
 
 def _add_probabilities(
-    table: pd.DataFrame, found: Columns, column: pd.Series[Any], source: str
+    table: pd.DataFrame, found: Columns, column: pd.Series[Any], source: str, signs_say: bool
 ) -> None:
+    """With `signs_say`, a row without a probability means what its sign means."""
     chance = amounts(column, source)
     chance = np.abs(chance) if column is found.get("weight") else chance
     fault = "is not a probability. Give a number from 0 to 1, or leave the cell empty."
@@ -156,6 +157,6 @@ def _add_probabilities(
     fault = "is the probability of an edge marked absent, so the row contradicts itself. Drop one."
     refuse(column, (table["present"].to_numpy() == 0) & (chance > 0), source, fault)
     certain = (chance == 0) | (chance == 1)
-    unstated = table["present"] if "sign" in found else np.nan
+    unstated = table["present"] if signs_say else np.nan
     table["present"] = np.select([certain, chance > 0], [chance, np.nan], unstated)
     table["probability"] = np.where(certain, np.nan, chance)

@@ -12,7 +12,7 @@ from .columns import PAIR
 
 def cell(name: str, separator: str) -> str:
     """The name as it is written. Quotes keep `# x` from being a comment."""
-    if name != name.strip() or re.search(r"[\x00-\x1f]", name):
+    if re.search(r'^\s|\s$|[\x00-\x1f]|^[", ]+$', name):  # readers would trim or skip these
         raise GrnoptError(f"An edge list cannot hold the name {name!r}. Write .graphml or .json.")
     quoted = name.startswith("#") or '"' in name or separator in name
     return '"' + guard(name).replace('"', '""') + '"' if quoted else guard(name)
@@ -24,4 +24,5 @@ def edge_text(edges: pd.DataFrame, separator: str) -> str:
     numbers = edges.drop(columns=PAIR).astype({"sign": "Int8"} if "sign" in edges else {})
     columns = [edges[role].map(cells) for role in PAIR]
     columns += [column.astype(str).where(column.notna(), "") for _, column in numbers.items()]
-    return "\n".join([separator.join(edges), *map(separator.join, zip(*columns, strict=True)), ""])
+    rows = [tuple(edges.columns), *zip(*columns, strict=True)]
+    return "".join(separator.join(row) + "\n" for row in rows)

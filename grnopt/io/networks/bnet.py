@@ -20,7 +20,9 @@ from .logic import NAME, evaluate, is_name, names_in, tokens_of
 from .names import stand_ins
 from .rules import idle_edges, idle_signs, input_rule, patterns_of, renamed, rule_from
 
-_HEADER = re.compile(r"targets\s*[,;\t]\s*(factors|functions)(\W+probabilities)?", re.IGNORECASE)
+_HEADER = re.compile(
+    r"targets\s*[,;\t]\s*(factors|functions)(\W+probabilit(y|ies))?", re.IGNORECASE
+)
 _TARGET = re.compile(rf"({NAME.pattern})\s*[,;\t]")
 _PROBABILITY = re.compile(r"[,;\t] *(\+?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)$")
 _TRUE_NAME = re.compile(r'^# grnopt: (\w+) is (".*")[ \t]*$', re.MULTILINE)

@@ -128,7 +128,8 @@ def parse(text: str) -> dict[str, Rule]:
         raise GrnoptError(f"A transition names {unknown[0]!r}, which is no species. Declare it.")
     for one in qual.getListOfQualitativeSpecies():
         # BoolNet's way to write a gene that is knocked out or over-expressed.
-        if one.isSetConstant() and one.getConstant() and one.isSetInitialLevel():
+        fixed = one.isSetConstant() and one.getConstant() and one.isSetInitialLevel()
+        if fixed and rules.get(one.getId()) in (None, input_rule(one.getId())):
             rules[one.getId()] = rule_from([], level(one.getInitialLevel()), {})
     return renamed({id_: rules.get(id_) or input_rule(id_) for id_ in names}, names)
 

@@ -100,8 +100,9 @@ def test_columns_counts_from_one_and_can_set_a_column_aside(file):
         read_edges(path, columns={"tf": "TF"})
 
 
-def test_a_strand_is_no_sign(file):
-    assert edges_of(file("TF,target,strand|A,B,-")) == {("A", "B", 0)}
+@pytest.mark.parametrize("text", ["strand|A,B,-", 'reviewed,PMID|A,B,0,"1234567,2345678"'])
+def test_other_columns_are_neither_signs_nor_weights(file, text):
+    assert edges_of(file(f"TF,target,{text}")) == {("A", "B", 0)}
 
 
 @pytest.mark.parametrize(
@@ -134,6 +135,23 @@ def test_edges_between_numbered_genes_are_no_matrix(file, header):
         ("7157", "1026", 0),
         ("1026", "595", 0),
     }
+
+
+def test_a_matrix_may_have_the_genes_src_and_tf(file):
+    assert edges_of(file("gene,SRC,TF|A,1,0|B,0,1")) == {("SRC", "A", 0), ("TF", "B", 0)}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (",A,B,C|A,0,1,0|B,0,0,#REF!|C,0,0,0", "row 3: '#REF!' is not a sign"),
+        ("TF,importance|A,1|B,0", "needs columns regulator and target"),
+        ("regulator,sign,probability|A,1,0.5", "needs columns regulator and target"),
+    ],
+)
+def test_what_is_nearly_a_matrix_is_refused(file, text, message):
+    with pytest.raises(GrnoptError, match=message):
+        read_edges(file(text))
 
 
 def test_a_zero_in_a_matrix_states_nothing_unless_told(file):

@@ -101,6 +101,17 @@ def test_a_results_edges_are_known_but_its_ranking_is_not(result, tmp_path):
             read(given)
 
 
+def test_a_ranking_as_probabilities_requires_only_what_is_certain(result):
+    ranking = result.ranking()
+    beliefs = Prior.from_frame(ranking, weights="probabilities").beliefs
+    assert sum(bool(belief.present) for belief in beliefs) == sum(ranking["probability"] == 1)
+
+
+def test_numbers_that_rank_nothing_are_named():
+    with pytest.warns(grnopt.GrnoptWarning, match="not ranked by 'merit'"):
+        evaluate(TRUTH.edges.assign(merit=0.5), TRUTH)
+
+
 def test_an_unknown_suffix_is_refused(result, tmp_path, capsys):
     with pytest.raises(GrnoptError, match=r"\.csv, \.tsv"):
         result.write_ranking(tmp_path / "ranking.xlsx")

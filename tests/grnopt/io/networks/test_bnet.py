@@ -65,6 +65,8 @@ def test_random_formulas_agree_with_numpy(read):
         ('"' + CLEAN.replace(", ", '","').replace("\n", '"\n"'), "ascii"),
         (CLEAN.partition("\n")[2].rstrip(), "ascii"),
         (CLEAN.replace("\n", ", 1\n").replace("1", "probabilities", 1), "ascii"),
+        (CLEAN.replace("\n", ", 1e0\n").replace("1e0", "probabilities", 1), "ascii"),
+        (CLEAN.replace("\n", ", 1.\n").replace("1.", "probability", 1), "ascii"),
     ],
 )
 def test_files_as_people_save_them(read, text, encoding):
