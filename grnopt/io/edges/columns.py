@@ -33,8 +33,8 @@ HEADINGS = {
     "probability": "probability prob",
     "gain": "gain",
     "present": "present",
-    "activates": "isstimulation consensusstimulation",
-    "represses": "isinhibition consensusinhibition",
+    "activates": "isstimulation consensusstimulation stimulation",
+    "represses": "isinhibition consensusinhibition inhibition",
     "directed": "isdirected",
 }
 _PLURAL = re.compile(r"\d*regulatorgenename|(regulator|tf|target|.*gene|.*factor)s")
@@ -45,6 +45,8 @@ _UNITS = {"", "0", "1", "-1", "+1", "0.0", "1.0", "-1.0"}
 def roles(labels: Iterable[Hashable]) -> dict[str, int]:
     """The position of the column that plays each role. RegulonDB numbers its headings."""
     found = [heading(re.sub(r"^\W*\d+\)", "", str(label))) for label in labels]
+    if "regulatedname" in found:  # elsewhere a function is the gene's
+        found = ["sign" if word == "function" else word for word in found]
     return {
         role: found.index(named[0])
         for role, words in HEADINGS.items()
@@ -81,7 +83,7 @@ def by_role(edges: pd.DataFrame, named: dict[str, Hashable], source: str) -> Col
         grades = sample(edges.iloc[:, found["weight"]]) - {""} if "weight" in found else ()
         if grades and all(amount(cell) is None and cell not in SIGNS for cell in grades):
             del found["weight"]  # a confidence of A to E
-    if "activates" in found:  # OmniPath's `type` is the kind of interaction
+    if found.keys() >= {"activates", "represses"}:  # OmniPath's `type` is the kind of interaction
         found.pop("activates" if "sign" in named else "sign", None)
     for role, label in named.items():
         i = -1 if label in (None, "") else _position(label, labels, source)
@@ -134,12 +136,14 @@ def with_names(columns: Columns, literal: Iterable[str], source: str) -> Columns
         names = pd.Series(np.array(cells, object)[codes], dtype=object)
         lists = {cell: parts for cell in cells if len(parts := _BETWEEN.split(cell)) > 1}
         if (plural := _PLURAL.fullmatch(heading(column.name))) and lists:
-            names = names.str.strip("[],;| ").str.split(_BETWEEN).explode().str.strip(" '\"")
+            names = names.str.strip("[],;| ").str.split(_BETWEEN).explode()
+            names = names.str.strip().str.strip("'\"")
             columns = {key: other.iloc[names.index] for key, other in columns.items()}
         elif (plural or lists) and role not in literal:
             genes = {*distinct(columns["regulator"])[1], *distinct(columns["target"])[1]}
             doubts = [c for c, p in lists.items() if p[2:] or p[1][:1] == " " or genes & set(p)]
             doubts += [cell for cell in cells if plural and " " in cell]
+            doubts += lists if 2 * len(lists) > len(cells) > 1 else []
             fault = f"may be a list. If so, head the column {role}s and put ; between the genes. "
             fault += f'If not, say columns="{role}={column.name}".'
             refuse(column, names.isin(doubts), source, fault)

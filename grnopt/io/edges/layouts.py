@@ -27,9 +27,9 @@ _TOP_ROWS = 100
 _LIST_HEADINGS = GENE | set(HEADINGS["regulator"].split()) - {"gene1"}
 # RegulonDB's older files have no header. By the place of the signs, these are their columns.
 _REGULONDB = {
-    2: ["regulator", "target", "function"],
-    4: ["regulator ID", "regulator", "target ID", "target", "function"],
-    5: ["regulator ID", "regulatorName", "regulatorGeneName", "target ID", "target", "function"],
+    2: ["TF", "regulatedName", "function"],
+    4: ["ID", "TF", "ID", "regulatedName", "function"],
+    5: ["ID", "TF", "regulatorGeneName", "ID", "regulatedName", "function"],
 }
 
 

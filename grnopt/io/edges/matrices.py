@@ -57,11 +57,10 @@ def _is_matrix(corner: str, body: pd.DataFrame) -> bool:
 def _across(corner: str, shape: tuple[int, int], source: str, ranked: bool) -> str:
     """What the columns are. A corner such as `TF/target` names the rows first."""
     found = roles(re.split(r"[/\\]", corner)) or roles(re.split(r"[\W_]+", corner))
-    if found.get("regulator") == 0 or ("regulator" not in found and found.get("target")):
-        return "targets"
     ask = 'Say what the columns are: columns="regulators" or columns="targets".'
     if ranked and not found:
         raise GrnoptError(f"{source} is a matrix, and tools write those either way round. {ask}")
-    if shape[0] < shape[1] and not found:
-        warn(f"{source} has fewer rows than columns, and is read as columns regulating rows. {ask}")
-    return "regulators"
+    turned = found.get("regulator") == 0 or ("regulator" not in found and found.get("target"))
+    if len(found) < 2 and (shape[0] > shape[1] if turned else shape[0] < shape[1] and not found):
+        warn(f"{source} is read as a matrix of more regulators than targets, which is rare. {ask}")
+    return "targets" if turned else "regulators"

@@ -15,7 +15,7 @@ from .cells import meaning
 def read_sif(path: FilePath) -> Table | None:
     """Cytoscape's rule: tabs if there are any, else spaces. None if a spreadsheet made it CSV."""
     table = read_table(path, separator="\t")
-    if any("\t" in line for line in table.lines):
+    if any("\t" in line.strip() for line in table.lines) or all("\t" in n for n in table.lines):
         return table
     saved = any(re.match(r"[^# ][^ ]*[,;] *[^ ,;]+[,;]", line) for line in table.lines)
     return None if saved else read_table(path, separator=" ")
@@ -33,11 +33,11 @@ def sif_edges(rows: dict[int, Sequence[str]], source: str) -> tuple[pd.DataFrame
         lone += [unguard(cells[0])] * (len(cells) == 1)
         edges += [(row, unguard(cells[0]), unguard(end), cells[1]) for end in cells[2:] if end]
     # A gate passes each of its inputs on to each of its targets.
-    if all(sign in ("1", "-1", "+1") for *_, sign in edges):
+    if all(sign in ("1", "-1", "+1", "+", "-") for *_, sign in edges):
         inner = {edge[1] for edge in edges} & {edge[2] for edge in edges}
         for gate in sorted(filter(re.compile(r"and_?\d+", re.IGNORECASE).fullmatch, inner)):
             edges = [edge for edge in edges if gate not in edge[1:3]] + [
-                (row, regulator, target, str(int(first) * int(second)))
+                (row, regulator, target, "1" if ("-" in first) == ("-" in second) else "-1")
                 for row, regulator, _, first in (edge for edge in edges if edge[2] == gate)
                 for _, _, target, second in (edge for edge in edges if edge[1] == gate)
             ]

@@ -194,7 +194,7 @@ def test_a_frame_as_a_matrix():
     assert weighted.beliefs[-1] == ("B", "C", None, -1, 0.25)
 
 
-@pytest.mark.parametrize("cell", ['"B, ARG5,6"', "B;ARG5,6", "\"['B', 'ARG5,6']\""])
+@pytest.mark.parametrize("cell", ['"B, ARG5,6"', "B;\xa0ARG5,6", "\"['B', 'ARG5,6']\""])
 def test_a_plural_heading_has_lists(file, cell):
     assert edges_of(file(f"TF\tTargets|A\t{cell}")) == {("A", "B", 0), ("A", "ARG5,6", 0)}
 
@@ -213,6 +213,7 @@ def test_what_may_be_a_list_is_asked_about(file, heading):
     [
         ("X5,6 pd Y5,7|Z1,2 pd X5,6", {("X5,6", "Y5,7", 0), ("Z1,2", "X5,6", 0)}),
         ("a b\tbinds to\tc, d|e f g|h i j|k l m", {("a b", "c, d", 0)}),
+        ("A 1 B\t|B -1 C|A + and1|and1 + C", SIGNED),
         ("A, activates, B", {("A", "B", 1)}),
         ("A 1 and1|B -1 and1|and1 1 C|A 1 B", SIGNED),
         ("source interaction target|A 1 AND2|B -1 AND2|AND2 1 C|A 1 B", SIGNED),
