@@ -268,16 +268,15 @@ class ResolvedPrior:
 
 def beliefs_in(table: pd.DataFrame) -> tuple[Belief, ...]:
     """The rows that `statements` makes of an edge table."""
-    return tuple(
-        Belief(
-            regulator,
-            target,
-            None if math.isnan(present) else bool(present),
-            0 if math.isnan(sign) else int(sign),
-            None if math.isnan(probability) else probability,
-        )
-        for regulator, target, present, sign, probability in table.itertuples(index=False)
+    present, chance = table["present"].to_numpy(), table["probability"].to_numpy()
+    columns = (
+        table["regulator"],
+        table["target"],
+        np.where(np.isnan(present), np.array(None), present == 1),
+        table["sign"].fillna(0).astype(int),
+        np.where(np.isnan(chance), np.array(None), chance),
     )
+    return tuple(map(Belief._make, zip(*(column.tolist() for column in columns), strict=True)))
 
 
 def with_beliefs(limits: Prior, beliefs: Sequence[Belief], genes: Iterable[str] | None) -> Prior:
