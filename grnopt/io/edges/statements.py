@@ -94,8 +94,10 @@ def _doubt(found: Columns, edges: pd.DataFrame, source: str) -> str | None:
     if "gain" in found:  # a result's table: of its network's edges, or of all candidates?
         chance = amounts(found["probability"], source) if "probability" in found else 0
         likely = (amounts(found["gain"], source) > 0) | (chance >= 0.5)
-        most = edges.attrs.get("n_edges", len(edges) * likely.all())
-        return "gain" if len(edges) > most else None
+        n = len({*found["regulator"], *found["target"]})
+        # Saving or joining tables loses the count. A ranking is mostly of unlikely edges.
+        chosen = 4 * sum(~likely) <= len(likely) and not 6 <= n * (n - 1) <= len(likely)
+        return "gain" if len(edges) > edges.attrs.get("n_edges", len(edges) * chosen) else None
     for column in (found[role] for role in ("sign", "weight") if role in found):
         size = np.abs(meanings(column, source)[1])
         graded = (size > 0) & (size != 1)
