@@ -34,6 +34,8 @@ def files(genes: int, samples: int) -> Iterator[tuple[str, pd.DataFrame, Options
     yield "semicolons, decimal commas", table, european, european
     yield "time in rows", table.T, {}, {}
     yield "long form", table.stack().rename("value").to_frame(), {}, {}
+    yield "long form, 17 digits", exact.stack().rename("value").to_frame(), {}, {}
+    yield "with a sample sheet", table.add_prefix("S"), {}, {}
 
 
 def main() -> None:
@@ -46,12 +48,15 @@ def main() -> None:
     print(f"{args.genes:,} genes x {args.samples} samples")
     print(f"{'file':28}{'MB':>6}{'pandas':>8}{'grnopt':>8}{'ratio':>7}")
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "table.csv"
+        path, sheet = Path(folder) / "table.csv", Path(folder) / "samples.csv"
+        rows = (f"S{k},c{k % 10},{k // 20}\n" for k in range(args.samples))
+        sheet.write_text("sample,condition,time\n" + "".join(rows))
         for label, table, writing, reading in files(args.genes, args.samples):
             table.to_csv(path, **writing)
-            assert grnopt.read_series(path).values.shape == (args.samples, args.genes)
+            read = partial(grnopt.read_series, path, samples=sheet if "sheet" in label else None)
+            assert read().values.shape == (args.samples, args.genes)
             bare = seconds(partial(pd.read_csv, path, **reading), repeat=args.repeats)
-            ours = seconds(partial(grnopt.read_series, path), repeat=args.repeats)
+            ours = seconds(read, repeat=args.repeats)
             size = path.stat().st_size / 1e6
             print(f"{label:28}{size:6.0f}{bare:8.2f}{ours:8.2f}{ours / bare:7.1f}")
 

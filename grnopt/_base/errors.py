@@ -14,6 +14,12 @@ class PairingError(GrnoptError):
     """The chosen plugins cannot serve these data. `compare` records the run as skipped."""
 
 
+class SheetNeeded(GrnoptError):
+    """A table does not say what its samples are. `template` is a sample sheet to fill in."""
+
+    template: str
+
+
 class GrnoptWarning(UserWarning):
     """The work went on, but the user should know."""
 

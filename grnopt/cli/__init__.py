@@ -12,7 +12,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 
 from grnopt._base.clock import is_interrupt
-from grnopt._base.errors import GrnoptError
+from grnopt._base.errors import GrnoptError, SheetNeeded
 
 from .arguments import make_parser
 
@@ -47,6 +47,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         # The reader, such as head, has had enough. Python would flush again on its way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
+    except SheetNeeded as error:  # without the template, for which the message names a command
+        say("error", str(error).partition("\n\n")[0])
+        return 1
     except (GrnoptError, OSError) as error:
         say("error", error)
         return 1

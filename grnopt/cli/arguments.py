@@ -14,6 +14,7 @@ _EDGE_FILE_VALUES = {
     "zero": "absent|represses",
 }
 
+_FILES_HELP = "expression as CSV, TSV, xlsx or h5ad"
 _PLUGIN_HELP = (
     "A plugin is a name, with any options after a colon: tsallis:q=2.5,levels=3. One that is "
     "not given is picked to suit the data. `grnopt plugins` lists them."
@@ -39,6 +40,7 @@ def make_parser() -> ArgumentParser:
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
     for name, add_flags, summary in (
         ("infer", _infer, "find the network that best explains a time series"),
+        ("sheet", _sheet, "print the sample sheet of a table, filled in as far as is sure"),
         ("compare", _compare, "run the pairings of a study file and compare them"),
         ("simulate", _simulate, "simulate time series from a network"),
         ("plugins", _plugins, "list the plugins, or show the documentation of one"),
@@ -60,9 +62,39 @@ def _add_clamps(add: Callable[..., object], place: str) -> None:
     add("--clamps", "--clamp", type=_clamp, action="append", default=[], metavar=metavar, help=text)
 
 
+def _column(text: str) -> tuple[str, str]:
+    role, equals, label = text.partition("=")
+    if not equals:
+        raise ArgumentTypeError(f"{text!r} must be a role and a column, as in gene=Target")
+    return role, label
+
+
+def _add_samples(add: Callable[..., object]) -> None:
+    add("--samples", metavar="FILE", help="the sample sheet: sample, time, condition, knockout...")
+    add("--inputs", nargs="+", metavar="LABEL", help="its columns that hold doses of treatments")
+    add("--times", metavar="T,T,...|FILE", help="the samples' times, if nothing else is needed")
+
+
+def _add_reading(add: Callable[..., object]) -> None:
+    add("--layout", choices=("time-in-rows", "genes-in-rows", "long"))
+    add("--time", metavar="LABEL", help="the column or row of times")
+    add("--series", nargs="+", metavar="LABEL", help="what tells series apart, or false")
+    add("--columns", nargs="+", type=_column, action="extend", default=[], metavar="ROLE=LABEL")
+    add("--decimal", choices=(".", ","), metavar="MARK")
+    add("--separator")
+    add("--sheet", help="the sheet of a workbook")
+    add("--encoding")
+
+
+def _sheet(parser: ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE", help=_FILES_HELP)
+    _add_samples(parser.add_argument)
+    _add_reading(parser.add_argument)
+
+
 def _infer(parser: ArgumentParser) -> None:
     parser.usage = "%(prog)s FILE [FILE ...] [options]"
-    parser.add_argument("files", nargs="+", metavar="FILE", help="series as CSV, TSV or xlsx")
+    parser.add_argument("files", nargs="+", metavar="FILE", help=_FILES_HELP)
 
     add = parser.add_argument_group("output").add_argument
     add(
@@ -82,12 +114,12 @@ def _infer(parser: ArgumentParser) -> None:
     add("-q", "--quiet", action="store_true", help="print only warnings and errors")
 
     add = parser.add_argument_group("data").add_argument
+    _add_samples(add)
     add("--step", type=float, help="the time of one update (default: the smallest spacing)")
-    add("--times", metavar="T,T,...|FILE", help="the samples' times, if the table has none")
     add("--stimulus", type=float, nargs=2, metavar=("START", "STOP"), help="a perturbed window")
     _add_clamps(add, "SERIES:GENE")
     add("--genes", nargs="+", metavar="GENE", help="keep only these genes")
-    add("--most-variable", type=int, metavar="N", help="keep only the N most variable genes")
+    add("--most-variable", type=int, metavar="N", help="keep N genes, and the listed regulators")
 
     add = parser.add_argument_group("prior").add_argument
     add("--prior", metavar="FILE", help="an edge table, SIF or list of regulators")
@@ -98,7 +130,7 @@ def _infer(parser: ArgumentParser) -> None:
         help="the pairs that the prior does not list (default: unknown)",
     )
     add("--restrict-prior", action="store_true", help="drop its genes that the data lack")
-    add("--regulators", nargs="+", metavar="GENE", help="the only genes that may regulate")
+    add("--regulators", nargs="+", metavar="GENE|FILE", help="the only genes that may regulate")
     add("--max-regulators", type=int, metavar="N", help="the most for one gene (default: 6)")
     add("--no-self-loops", action="store_true", help="no gene regulates itself")
 
@@ -113,12 +145,7 @@ def _infer(parser: ArgumentParser) -> None:
     add("-j", "--n-jobs", type=int, default=1, metavar="N", help="workers; -1: all (default: 1)")
 
     add = parser.add_argument_group("reading", "Needed only where a message asks.").add_argument
-    add("--layout", choices=("time-in-rows", "genes-in-rows", "long"))
-    add("--time", metavar="LABEL", help="the column or row of times")
-    add("--series", nargs="+", metavar="LABEL", help="what tells series apart, or false")
-    add("--decimal", choices=(".", ","), metavar="MARK")
-    add("--separator")
-    add("--sheet")
+    _add_reading(add)
     for role, keyword in product(("prior", "truth"), EDGE_FILE_KEYWORDS):
         add(f"--{role}-{keyword}", metavar=_EDGE_FILE_VALUES.get(keyword, keyword.upper()))
 

@@ -31,9 +31,11 @@ def run(args: Namespace) -> int:
     with compile_notice(not (args.quiet or progress)):
         writers = _writers(args)
         measured = inputs.read_data(args)
-        data = inputs.select_genes(measured, args)
-        prior = inputs.read_prior(args, measured.genes, data.genes)
-        judge = _judge(args, data.genes, selected=data is not measured)
+        prior = inputs.read_prior(args, measured)
+        data = inputs.select_genes(measured, prior, args)
+        names = (*data.genes, *data.inputs)
+        prior = prior.restrict(names) if prior.unmatched(names) else prior
+        judge = _judge(args, names, selected=data is not measured)
         if not args.quiet:
             print(data, end="\n\n", flush=True)
         result = grnopt.infer(

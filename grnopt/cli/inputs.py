@@ -1,10 +1,10 @@
 """From the flags of `grnopt infer` to data, prior and truth."""
 
+import os
 import re
 from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, TypeVar
 
 import grnopt
@@ -14,27 +14,43 @@ from .arguments import EDGE_FILE_KEYWORDS
 
 T = TypeVar("T")
 
+_READING = ("samples", "inputs", "layout", "time", "decimal", "separator", "sheet", "encoding")
+
 
 def input_files(args: Namespace) -> list[str | None]:
-    return [*args.files, args.prior, args.truth, args.times if _names_file(args.times) else None]
+    times = args.times if _names_file(args.times) else None
+    return [*args.files, args.samples, args.prior, args.truth, times, _regulator_file(args)]
+
+
+def _is_file(text: str) -> bool:
+    return os.path.isfile(os.path.expanduser(text))  # unlike Path, it takes text of any length
 
 
 def _names_file(times: str | None) -> bool:
-    return times is not None and ("," not in times or Path(times[:255]).expanduser().is_file())
+    return times is not None and ("," not in times or _is_file(times))
 
 
-def read_data(args: Namespace) -> grnopt.TimeSeries:
+def _regulator_file(args: Namespace) -> str | None:
+    first, *others = args.regulators or [""]
+    named = first.lower().endswith((".txt", ".csv", ".tsv")) or _is_file(first)
+    return first if named and not others else None
+
+
+def read_files(args: Namespace, **options: Any) -> grnopt.TimeSeries:
+    """The data as the flags for reading describe them."""
     series: Any = args.series
     if series is not None:
         series = False if series[0].lower() in ("false", "none") else series
-    data = grnopt.read_series(
-        args.files,
-        args.step,
-        args.stimulus and tuple(args.stimulus),
-        args.times if args.times is None or _names_file(args.times) else args.times.split(","),
-        series=series,
-        **{key: getattr(args, key) for key in ("layout", "time", "decimal", "separator", "sheet")},
-    )
+    columns: dict[str, list[str]] = {}
+    for role, label in args.columns:
+        columns.setdefault(role, []).extend(filter(None, [label]))
+    times = args.times if args.times is None or _names_file(args.times) else args.times.split(",")
+    options |= {key: getattr(args, key) for key in _READING}
+    return grnopt.read_series(args.files, times=times, series=series, columns=columns, **options)
+
+
+def read_data(args: Namespace) -> grnopt.TimeSeries:
+    data = read_files(args, step=args.step, stimulus=args.stimulus and tuple(args.stimulus))
     # Either name may hold a colon, so the data's own labels decide where to cut.
     labels = {f"{name}:": name for name in sorted(data.names, key=lambda name: -len(str(name)))}
     clamps = {name: dict(held) for name, held in data.clamps.items()}
@@ -48,14 +64,25 @@ def read_data(args: Namespace) -> grnopt.TimeSeries:
     return replace(data, clamps=clamps) if args.clamps else data
 
 
-def select_genes(data: grnopt.TimeSeries, args: Namespace) -> grnopt.TimeSeries:
+def select_genes(
+    data: grnopt.TimeSeries, prior: grnopt.Prior, args: Namespace
+) -> grnopt.TimeSeries:
     data = data if args.genes is None else data.select(args.genes)
-    return data if args.most_variable is None else data.most_variable(args.most_variable)
+    if args.most_variable is None:
+        return data
+    listed_in_prior = {b.regulator for b in prior.beliefs if b.present is not False}
+    regulators = listed_in_prior.union(prior.regulators or ())
+    return data.most_variable(args.most_variable, [g for g in data.genes if g in regulators])
 
 
-def read_prior(args: Namespace, measured: tuple[str, ...], kept: tuple[str, ...]) -> grnopt.Prior:
+def read_prior(args: Namespace, measured: grnopt.TimeSeries) -> grnopt.Prior:
+    regulators = args.regulators
+    if file := _regulator_file(args):
+        regulators = grnopt.read_prior(file).regulators
+        if regulators is None:
+            raise GrnoptError(f"{file} holds edges, not a list of regulators. Give it as prior=.")
     limits = {
-        "regulators": args.regulators,
+        "regulators": regulators,
         "max_regulators": args.max_regulators,
         "self_loops": not args.no_self_loops,
     }
@@ -65,9 +92,9 @@ def read_prior(args: Namespace, measured: tuple[str, ...], kept: tuple[str, ...]
         raise GrnoptError("others=absent rules out every edge unless prior= lists some.")
     else:
         prior = grnopt.Prior(**limits)
-    if not args.restrict_prior:
-        prior.resolve(measured)  # a name that the files lack is an error; one left out is not
-    return prior.restrict(kept) if prior.unmatched(kept) else prior
+    if not args.restrict_prior:  # a name that the files lack is an error; one left out is not
+        prior.resolve((*measured.genes, *measured.inputs), measured.inputs)
+    return prior
 
 
 def read_edge_file(reader: Callable[..., T], role: str, args: Namespace, **options: Any) -> T:

@@ -93,20 +93,32 @@ class TimeSeries:
         from grnopt.io.series.frames import frame_samples
         from grnopt.io.series.samples import to_series
 
-        return to_series([frame_samples(frame, time, series)], step, stimulus, clamps)
+        return to_series(frame_samples(frame, time, series), step, stimulus, clamps)
 
     @classmethod
     def from_samples(
         cls,
         values: pd.DataFrame,
         samples: pd.DataFrame | FilePath,
-        inputs: Sequence[str] | None = None,
+        inputs: str | Sequence[str] | None = None,
+        *,
+        columns: Mapping[str, str | Sequence[str]] | None = None,
+        step: float | None = None,
+        stimulus: tuple[float, float] | None = None,
+        clamps: Clamps | None = None,
     ) -> TimeSeries:
-        """From a row per sample, indexed by its name, and the sheet that says what each is."""
-        from grnopt.io.series.arrange import to_series
-        from grnopt.io.series.matrix import with_sheet
+        """From a row per sample, indexed by its name, and the sheet that says what each is.
 
-        return to_series(with_sheet(values, samples, inputs))
+        The other arguments are as for `read_series`.
+        """
+        from grnopt.io.series.frames import named_samples
+        from grnopt.io.series.options import Options, named_columns
+        from grnopt.io.series.samples import to_series
+        from grnopt.io.series.sheet import described, open_sheet
+
+        options = Options(named_columns(columns, inputs))
+        found = described(named_samples(values), open_sheet(samples), options)
+        return to_series(found, step, stimulus, clamps)
 
     @classmethod
     def from_anndata(
@@ -116,27 +128,35 @@ class TimeSeries:
         series: str | None = None,
         bins: int | None = None,
         *,
+        inputs: str | Sequence[str] | None = None,
+        columns: Mapping[str, str | Sequence[str]] | None = None,
+        average: bool | None = None,
         layer: str | None = None,
         genes: Iterable[str] | None = None,
         step: float | None = None,
         stimulus: tuple[float, float] | None = None,
         clamps: Clamps | None = None,
     ) -> TimeSeries:
-        """From single cells, dense or sparse: each time point is the mean of its cells.
+        """From single cells or bulk samples, dense or sparse. ``adata.obs`` is the sample sheet.
 
         Args:
             time: a key of ``adata.obs``, or a key for each branch of a trajectory, which becomes
-                a series. A cell whose time is NaN is left out.
-            series: a key of ``adata.obs`` that tells series apart.
+                a series.
+            series, inputs, columns: as for `read_series`.
             bins: cut pseudotime into this many equal intervals; one without cells is a gap.
+            average: whether the rows are cells. Those described alike are then averaged, and one
+                without a time is left out. None: they are, unless a sample or replicate column
+                tells all rows apart.
             layer: take this layer instead of ``adata.X``.
             genes: take only these.
         """
+        from grnopt.io.series.options import Options, named_columns
         from grnopt.io.series.samples import to_series
         from grnopt.io.series.single_cells import cell_samples
 
-        samples = cell_samples(adata, time, series, bins, layer, genes)
-        return to_series([samples], step, stimulus, clamps)
+        named = named_columns(columns, inputs, time=None if time == "time" else time, series=series)
+        samples = cell_samples(adata, Options(named), bins, layer, genes, average)
+        return to_series(samples, step, stimulus, clamps)
 
     @cached_property
     def series(self) -> Ints:
@@ -341,12 +361,21 @@ class TimeSeries:
         frame.insert(0, "series", [self.names[s] for s in self.series], allow_duplicates=True)
         return frame
 
+    def to_sheet(self) -> pd.DataFrame:
+        """The sample sheet of the rows of `to_frame`, as `from_samples` takes it.
+
+        Samples without names are numbered from 0. Ordered categories keep the order of the series.
+        """
+        from grnopt.io.series.written import sheet_of
+
+        return sheet_of(self)
+
     def write(self, path: FilePath) -> None:
         """Write CSV, or TSV if the name ends in .tsv or .txt, that `read_series` reads back equal.
 
-        A step that the times do not imply, a stimulus and clamps go in a first line of comment.
+        What the columns cannot hold, such as a stimulus or clamps, goes in a first line of comment.
         """
-        from grnopt.io.series.write import write_series
+        from grnopt.io.series.written import write_series
 
         write_series(self, path)
 

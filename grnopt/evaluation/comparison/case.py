@@ -42,10 +42,11 @@ class Case:
         if self.genes is not None:
             object.__setattr__(self, "genes", tuple(self.genes))
         # Names that disagree are better found now than after every run.
+        names = (*self.data.genes, *self.data.inputs)
         if self.prior is not None:
-            self.prior.resolve(self.data.genes)
+            self.prior.resolve(names, self.data.inputs)
         if self.truth is not None:
-            self.assess(Network(dict.fromkeys(self.data.genes, Rule((), [0]))))
+            self.assess(Network(dict.fromkeys(names, Rule((), [0]))))
 
     def assess(self, result: Result | Network) -> tuple[pd.Series[float], Floats]:
         """The result's metrics and its precision-recall curve."""

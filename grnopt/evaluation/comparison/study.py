@@ -103,6 +103,8 @@ class _CaseTable:
         given = arguments.pop("path", None)
         if isinstance(arguments.get("times"), str):
             arguments["times"] = _path(arguments["times"], self.folder, place)
+        if "samples" in arguments:
+            arguments["samples"] = _path(arguments["samples"], self.folder, f"{place}.samples")
         if isinstance(given, list):
             paths = [_path(one, self.folder, place) for one in given]
             return _call(read_series, arguments, place, paths)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from grnopt._base.errors import GrnoptError
 
-from .arrange import DOSE, Samples, Sheet, distinct
+from .samples import DOSE, Samples, Sheet, distinct, whole_numbers
 
 
 def into_series(samples: Samples) -> Samples:
@@ -19,6 +19,7 @@ def into_series(samples: Samples) -> Samples:
     sheet, cells = samples.sheet, samples.sheet.cells
     series, condition = cells["series"], cells["condition"]
     timed, followed = cells["time"].notna(), series != ""
+    sheet.refuse(np.isinf(cells["time"]), "the time is infinite. Leave it empty if it is steady.")
     unlabelled = ~followed & (condition == "")
     if (timed & ~unlabelled).any():
         sheet.refuse(timed & unlabelled, "the sample has no series or condition. Fill it in.")
@@ -28,7 +29,7 @@ def into_series(samples: Samples) -> Samples:
     )
     if (condition[followed].groupby(series[followed]).nunique() > 1).any():  # 1, 2, 3 in each
         series = series.mask(followed & (condition != ""), condition + "_" + series)
-    series = series.mask(unlabelled & ~timed, cells["sample"])
+    series = series.mask(unlabelled & ~timed, cells["sample"].replace("", "steady"))
     origin = pd.DataFrame({"followed": followed, "series": series, "condition": condition})
     course = origin.groupby(list(origin), sort=False).ngroup().to_numpy()
     check_repeats(sheet.assign(series=series), followed & timed, course)
@@ -44,7 +45,9 @@ def into_series(samples: Samples) -> Samples:
     codes, _ = pd.factorize(group[order])
     firsts = order[np.unique(codes, return_index=True)[1]]
     named = sheet.assign(
-        series=np.array(distinct(names.iloc[firsts]), object)[codes[np.argsort(order)]],
+        series=np.array(whole_numbers(distinct(names.iloc[firsts])), object)[
+            codes[order.argsort()]
+        ],
         condition=condition.where(followed, ""),
     )
     return Samples(samples.genes, samples.values, named).take(order)
@@ -55,9 +58,10 @@ def check_repeats(sheet: Sheet, among: object, course: object, cure: str = "") -
     keys = pd.DataFrame({"course": course, "time": sheet.cells["time"].to_numpy()})
     for i in np.flatnonzero(keys.duplicated().to_numpy() & np.asarray(among))[:1].tolist():
         first = int((keys == keys.iloc[i]).all(axis=1).argmax())
+        within = "" if "numbered" in sheet.cells else f" in series {sheet.cells['series'].iloc[i]}"
         raise GrnoptError(
-            f"{sheet.source}: time {keys['time'][i]:g} is repeated in series "
-            f"{sheet.cells['series'].iloc[i]}, in {sheet.place(first)} and {sheet.place(i)}. "
+            f"{sheet.source}: time {keys['time'][i]:g} is repeated{within}, "
+            f"in {sheet.place(first)} and {sheet.place(i)}. "
             f"Correct it; if they are replicates, {cure or 'give a condition and no series'}."
         )
 

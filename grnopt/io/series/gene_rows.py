@@ -1,120 +1,216 @@
-"""Tables with a row per gene and a column per sample."""
+"""Tables that name a gene in each row, beside a column for each sample or a single value."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import replace
+import re
+from pathlib import PurePath
 
-from grnopt._base.errors import GrnoptError, listed
+import numpy as np
+import pandas as pd
+
+from grnopt._base.arrays import Ints
+from grnopt._base.errors import GrnoptError
 from grnopt._base.files import unguard
-from grnopt.io.tables.names import check_gene_count, check_genes, heading, warn_of_dates
+from grnopt.io.tables.names import case_twins, check_gene_count, check_genes, heading, warn_of_dates
+from grnopt.io.tables.numbers import is_missing, number
 from grnopt.io.tables.table import Table
 
-from .columns import Columns, read_labels
 from .header import Headed
-from .labels import GENE, SERIES, is_text, labels_series, series_labels
-from .options import Options
-from .samples import Samples
-from .times import Times, ascends, is_time, parse_times, split_sample_name, time_heading
+from .labels import GENE, MAYBE_SERIES, SERIES, is_measured, is_text, role_of
+from .samples import About, Roles, Samples, Sheet
+from .times import ascends, is_time, time_heading
+
+MAX_VALUES = 200_000_000
+
+_ANNOTATION = re.compile(r"chr|chrom|chromosome|start|end|stop|strand|width|gc|gweight|\w*length")
+# The rows in which HTSeq and STAR count the reads that belong to no gene.
+_NO_GENE = re.compile(r"__[a-zQ_]+|N_(?:unmapped|multimapping|noFeature|ambiguous)")
 
 
-def read_gene_rows(table: Headed, columns: Columns, options: Options) -> list[Samples]:
-    """The samples of such a table; several sets of them if a column labels the series."""
-    header = table.header
-    check_gene_count(len(table.body), table.source)
-    side = next((j for j in columns.used[:3] if columns.headings[j] in GENE), columns.used[0])
-    names = list(map(unguard, table.body.column(side)))
-    in_column = options.series_columns and set(options.series_columns) <= set(header)
-    by_column = options if in_column or options.series is None else replace(options, series=False)
-    free = [j for j in columns.used if j != side]
-    groups, free = read_labels(table, columns, free, names, by_column)
-    # Annotation, such as a description, stands before the samples or after them.
-    for end in (0, -1):
-        while free and not is_time(header[free[end]]) and is_text(table.body.column(free[end])):
-            free.pop(end)
-    if not free:
-        raise GrnoptError(f"{table.source} holds no numbers. Give each sample a column of them.")
-    times, labels, taken = _times_and_labels(table, side, free, names, options)
-    rows: dict[Hashable, list[int]] = {}
-    for i in range(len(names)):
-        if i not in taken:
-            rows.setdefault(None if groups is None else groups[i], []).append(i)
-    check_gene_count(len(rows), table.source)
-    warn_of_dates(names, table.source)
+def read_gene_rows(table: Headed, roles: Roles, used: list[int]) -> Samples:
+    """The samples of such a table. Columns of times or labels let a gene have several rows."""
+    side = (roles.get("gene") or [j for j in used[:3] if table.headings[j] in GENE] or used)[0]
+    if not roles.get("value") and _lacks_header(table, side):
+        file, width = PurePath(table.body.source).name.partition(".")[0], len(table.header)
+        header = [
+            "gene",
+            *([file] if width == 2 else (f"column {j + 2}" for j in range(width - 1))),
+        ]
+        table = Headed(header, table.whole.take(np.append(0, np.arange(len(table.whole)))))
+    header, headings = table.header, table.headings
+    keys = {j: role for role, found in roles.items() for j in found if j in used and j != side}
+    keys = {j: role for j, role in keys.items() if role != "value"}
+    if "series" not in roles:
+        labels = [j for j in used if j != side and headings[j] in SERIES | MAYBE_SERIES]
+        if labels and (roles.get("value") or pd.Index(table.body.column(side)).has_duplicates):
+            keys = dict.fromkeys(labels, "") | keys
+    free = [j for j in used if j != side and j not in keys]
+    columns = roles.get("value") or [j for j in free if not _is_annotation(table, j)]
+    if not columns:
+        raise GrnoptError(f"{table.body.source} holds no numbers. Give each sample a column.")
+    unused = [j for j in free if j not in columns]
+    across, body, names, others = About(), table.body, list[str](), list[str]()
+    if not roles.get("value"):
+        names = list(map(unguard, body.column(side)))
+        check_gene_count(len(names), body.source)
+        across, rows = _rows_about_samples(table, roles, names, side, columns)
+        others = list(filter(_NO_GENE.fullmatch, names))
+        if dropped := {*rows, *map(names.index, others)}:
+            kept = [i for i in range(len(names)) if i not in dropped]
+            body, names = body.take(kept), [names[i] for i in kept]
+    if keys:
+        genes, gene_of, down, group_of = _groups(table, body, side, keys, unused)
+    else:
+        genes, down = names, About()
+        gene_of, group_of = np.arange(len(body)), np.zeros(len(body), np.int64)
+    check_genes(genes, body.source, lambda g: f"row {body.places[(gene_of == g).argmax()]}")
+    warn_of_dates(genes, body.source)
+    count, width = int(group_of.max()) + 1, len(columns)
+    if keys and count * width * len(genes) > MAX_VALUES:
+        raise GrnoptError(
+            f"{body.source} makes {count * width:,} samples of {len(genes):,} genes, over the "
+            f"limit of {MAX_VALUES:,} values. Give the genes of one sample the same time."
+        )
+    values = np.full((count, len(genes), width), np.nan)
+    values[group_of, gene_of] = body.numbers(
+        columns,
+        lambda i, k: f"gene {genes[gene_of[i]]}" + f", column {columns[k] + 1}" * (width > 1),
+    )
+    about = {
+        role: [(label, list(np.repeat(cells, width))) for label, cells in down.get(role, ())]
+        + [(label, cells * count) for label, cells in across.get(role, ())]
+        for role in down | across
+    }
+    places = pd.Index(np.tile(columns, count) + 1, name="column")
+    if roles.get("value"):
+        places = pd.Index(body.places[_firsts(group_of)], name="row")
+    sheet = Sheet.of(body, about, places).without("rows", others)
+    sheet = sheet.without("columns", [header[j] for j in (*unused, *roles.get("ignore", ()))])
+    return Samples(genes, values.transpose(0, 2, 1).reshape(-1, len(genes)), sheet)
 
-    def samples(group: Hashable, body: Table, genes: list[str]) -> Samples:
-        check_genes(genes, table.source, lambda i: f"row {body.rows[i]}")
-        values = body.numbers(free, lambda i, k: f"gene {genes[i]}, column {free[k] + 1}")
-        own = labels
-        if group is not None:
-            own = [group] * len(free) if own is None else [f"{group}_{label}" for label in own]
-        return Samples(table.source, genes, values.T, times, lambda k: f"column {free[k] + 1}", own)
 
-    return [samples(g, table.body.take(kept), [names[i] for i in kept]) for g, kept in rows.items()]
+def _lacks_header(table: Headed, side: int) -> bool:
+    """Whether the first row is a gene like the others: by its name, or by its numbers."""
+    corner, titles = table.header[side], table.header[side + 1 :]
+    if side or not corner or time_heading(corner, short=True) or table.headings[0] in GENE | SERIES:
+        return False
+    if not all(is_missing(title) or number(title) is not None for title in titles):
+        return False
+
+    def shape(name: str) -> str:
+        return re.sub("[a-z]+", "a", re.sub(r"\d+", "0", re.sub("[A-Z]+", "A", name)))
+
+    alike = 2 * [*map(shape, table.some[0])].count(shape(corner)) > len(table.some[0])
+    odd = titles[0] != "0" and any((number(title) or 0) % 0.25 for title in titles)
+    return alike or odd or "0" in shape(corner) or not ascends(titles)
 
 
-def _times_and_labels(
-    table: Headed, side: int, free: list[int], names: list[str], options: Options
-) -> tuple[Times, Sequence[Hashable] | None, set[int]]:
-    """Each sample's time and series, and the rows that hold those rather than a gene."""
-    body, titles = table.body, [table.header[j] for j in free]
-    corner, label_rows, taken = table.header[side], [], set()
+def _is_annotation(table: Headed, j: int) -> bool:
+    if _ANNOTATION.fullmatch(table.headings[j]) or table.headings[j] in GENE:
+        return True
+    return is_text(table.some[j]) and not is_time(table.header[j]) and is_text(table.body.column(j))
+
+
+def _rows_about_samples(
+    table: Headed, roles: Roles, names: list[str], side: int, columns: list[int]
+) -> tuple[About, list[int]]:
+    """What the header and the first rows say of each sample, and which rows those are."""
+    body, width, corner = table.body, len(table.header), table.header[side]
+    titles = [table.header[j] for j in columns]
 
     def row(i: int) -> list[str]:
-        cells = body.cells(i) + [""] * len(table.header)
-        return [cells[j] for j in free]
+        cells = body.cells(i) + [""] * width
+        return [cells[j] for j in columns]
 
-    def parse(cells: list[str], label: str, number: int) -> Times:
-        place = f"{table.source}, row {number}, column "
-        return parse_times(cells, label, lambda k: f"{place}{free[k] + 1}", body.notation)
-
-    if options.times is not None:
-        times = options.times_of(titles, table.source)
-    elif (i := _time_row(table, corner, titles, names, options)) is not None:
-        times, taken = parse(row(i), names[i], body.rows[i]), {i}
-    elif all(map(is_time, titles)):
-        times = parse(titles, corner, table.row)
-    elif len(parts := list(filter(None, map(split_sample_name, titles)))) == len(titles):
-        times = parse([time for time, _ in parts], corner, table.row)
-        if 1 < len({rest for _, rest in parts}) < len(parts):
-            label_rows.append([rest or "1" for _, rest in parts])
-    else:
-        raise GrnoptError(
-            f"The columns of {table.source} are sample names, not times: "
-            f"{listed(repr(title) for title in titles if not is_time(title))}. "
-            f"Supply their {len(titles)} times with times=."
-        )
-    if heading(corner) in SERIES and options.series is not False:
-        label_rows = [titles]
-    keys = times.values.tolist()
+    rows = {j - width: role for role, found in roles.items() for j in found if j >= width}
+    timed = all(map(is_time, titles)) and heading(corner) not in SERIES
     for i, name in enumerate(names[:5]):
-        if options.series is None and heading(name) in SERIES and len(set(keys)) < len(keys):
-            chosen = labels_series(name, row(i), keys, table.source)
-        else:
-            chosen = name in options.series_columns
-        if chosen and name not in {names[k] for k in taken}:
-            label_rows.append(row(i))
-            taken.add(i)
-    for name in set(options.series_columns) - {names[k] for k in taken}:
-        table.find(name, "series")
-    return (
-        times,
-        series_labels(label_rows, lambda k: f"{table.source}, column {free[k] + 1}"),
-        taken,
+        unnamed = not name or heading(name) in GENE
+        if unnamed and not any(row(i)):
+            rows[i] = "ignore"  # pandas names the index in a row of its own
+        elif "time" in rows.values() or not (time_heading(name) or unnamed):
+            continue
+        elif not timed and all(map(is_time, row(i))):
+            rows[i] = "time"
+        elif not corner and name and titles[:2] in (["0", "1"], ["1", "2"]):
+            raise GrnoptError(
+                f"{body.where(i)}: {name!r} may hold the times or be a gene. "
+                f"Say which: time={name!r}, or give the times with times=."
+            )
+    times = next((row(i) for i, role in rows.items() if role == "time"), titles)
+    for i, name in enumerate(names[:5] if "series" not in roles else ()):
+        told = len(set(times)) < len(times) or is_text(row(i))
+        if told and i not in rows and heading(name) in SERIES | MAYBE_SERIES:
+            rows[i] = role_of(name, row(i), times, body.source)
+    rows = {i: role for i, role in sorted(rows.items()) if role != "gene"}
+    labelling = times is not titles and (
+        heading(corner) in SERIES or len(set(titles)) < len(titles)
     )
+    about: About = {"series" if labelling else "sample": [(corner, titles)]}
+    for i, role in rows.items():
+        about.setdefault(role, []).append((names[i], row(i)))
+    about.pop("ignore", None)
+    return about, list(rows)
 
 
-def _time_row(
-    table: Headed, corner: str, titles: list[str], names: list[str], options: Options
-) -> int | None:
-    """The row that holds the times, if the header does not."""
-    if options.time is not None:
-        return names.index(options.time) if options.time in names else None
-    found = next((i for i, name in enumerate(names[:5]) if time_heading(name)), None)
-    if found is None or heading(corner) in SERIES or not all(map(is_time, titles)):
-        return found
-    numbered = titles in ([str(k + start) for k in range(len(titles))] for start in (0, 1))
-    if numbered and not corner and ascends(table.body.cells(found)[-len(titles) :][:3]):
+def _groups(
+    table: Headed, body: Table, side: int, keys: dict[int, str], unused: list[int]
+) -> tuple[list[str], Ints, About, Ints]:
+    """The genes and each row's gene; what the keys say of each group, and each row's group."""
+    frame = body.frame(dict.fromkeys([side, *keys], "category"))
+    gene_of, genes = _coded(frame[side])
+    coded = {j: _coded(frame[j]) for j in keys}
+    group_of, *more = (codes for codes, _ in coded.values())
+    for codes in more:
+        group_of = pd.factorize(group_of * len(body) + codes)[0]
+    for one, other in case_twins(genes):
+        first, second = (gene_of == genes.index(name) for name in (one, other))
+        if not np.isin(group_of[first], group_of[second]).any():
+            raise GrnoptError(
+                f"{body.where(int(second.argmax()))}: {other!r} may be the gene {one!r}, as no "
+                "sample has both. Spell them alike, or rename one."
+            )
+    cell_of = group_of * len(genes) + gene_of
+    if (group_of.max() + 1) * len(genes) <= MAX_VALUES and np.bincount(cell_of).max() > 1:
+        group_of = _with_repeats(table, body, pd.Series(cell_of), group_of, unused)
+    firsts, about = _firsts(group_of), About()
+    cells = {j: [texts[code] for code in codes[firsts]] for j, (codes, texts) in coded.items()}
+    times = next((cells[j] for j, role in keys.items() if role == "time"), [""] * len(firsts))
+    for j, role in sorted(keys.items()):
+        role = role or role_of(table.header[j], cells[j], times, body.source)
+        about.setdefault(role, []).append((table.header[j], cells[j]))
+    return genes, gene_of, about, group_of
+
+
+def _with_repeats(
+    table: Headed, body: Table, cell_of: pd.Series, group_of: Ints, unused: list[int]
+) -> Ints:
+    """Groups in which a gene's second value at a time belongs to a second sample."""
+    repeats = cell_of.groupby(cell_of)
+    counts, turn = repeats.transform("size"), repeats.cumcount().to_numpy()
+    uneven = (counts != counts.groupby(group_of).transform("min")).to_numpy() & (turn > 0)
+    labels = [j for j in unused if not is_measured(table.some[j])]
+    telling = [
+        j for j in labels if not body.frame({j: str}).assign(cell=cell_of).duplicated().any()
+    ]
+    if uneven.any() or telling:
+        i = int((uneven if uneven.any() else turn > 0).argmax())
+        column = repr(table.header[telling[0]]) if telling else ""
         raise GrnoptError(
-            f"{table.body.where(found)}: {names[found]!r} may hold the times or be a gene. "
-            f"Say which: time={names[found]!r}, or give the times with times=."
+            f"{body.where(i)}: the gene already has a value at this time, in row "
+            f"{body.places[(cell_of == cell_of[i]).argmax()]}. Delete one, or name the column that "
+            f"tells them apart with series={column}."
         )
-    return None
+    return pd.factorize(group_of * len(body) + turn)[0]
+
+
+def _coded(column: pd.Series) -> tuple[Ints, list[str]]:
+    """Each row's code, in the order of first appearance, and the text of each code."""
+    codes, found = pd.factorize(column.cat.codes.to_numpy())
+    merged, texts = pd.factorize(
+        np.array([c.strip() for c in column.cat.categories[found]], object)
+    )
+    return merged[codes], list(map(unguard, texts))
+
+
+def _firsts(codes: Ints) -> Ints:
+    """The first row of each code, where they are numbered in the order of first appearance."""
+    return np.searchsorted(np.maximum.accumulate(codes), np.arange(codes.max() + 1))

@@ -1,10 +1,10 @@
-"""Columns that label samples, told apart from genes that bear the same names."""
+"""Columns that say what a sample is, told apart from genes that bear the same names."""
 
-from collections.abc import Callable, Hashable, Sequence
-from itertools import groupby, pairwise
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
 
 from grnopt._base.errors import GrnoptError
-from grnopt._base.files import unguard
 from grnopt.io.tables.names import heading
 from grnopt.io.tables.numbers import is_missing, number
 
@@ -15,25 +15,24 @@ def _words(text: str) -> frozenset[str]:
 
 GENE = _words(
     "gene genes geneid genename genesymbol symbol name id idref probe probeid probeset orf locus "
-    "feature transcript variable entrez entrezid ensembl ensemblid"
+    "feature transcript variable entrez entrezid entrezgene ensembl ensemblid ensemblgeneid"
 )
+SAMPLE = _words("sample samples sampleid samplename")
 SERIES = _words(
     "series seriesid timeseries replicate replicates replicateid biologicalreplicate biorep rep "
     "experiment condition trajectory"
 )
 # Labels only on the evidence of their cells: `run` is also a gene of the fruit fly.
-MAYBE_SERIES = _words(
-    "run exp batch group treatment strain genotype subject patient donor individual culture sample"
+MAYBE_SERIES = SAMPLE | _words(
+    "run exp batch group treatment strain genotype subject patient donor individual culture mouse "
+    "animal flask plate well"
 )
-REMARKS = _words(
-    "note notes comment comments remark remarks description sample sampleid samplename"
-)
+REMARKS = _words("note notes comment comments remark remarks description")
 
 
 def is_text(cells: Sequence[str]) -> bool:
     """Whether the cells hold words and no numbers."""
-    filled = [cell for cell in set(cells) if not is_missing(cell)]
-    return bool(filled) and all(number(cell) is None for cell in filled)
+    return all(number(cell) is None for cell in cells) and not all(map(is_missing, cells))
 
 
 def is_measured(cells: Sequence[str]) -> bool:
@@ -42,47 +41,37 @@ def is_measured(cells: Sequence[str]) -> bool:
     return None not in values and any(v and v % 1 for v in values) and 2 * len(values) > len(cells)
 
 
-def labels_series(label: str, cells: Sequence[str], times: Sequence[Hashable], source: str) -> bool:
-    """Whether a column with one of the headings above names each sample's series."""
-    distinct, repeats = set(cells), len(set(times)) < len(times)
-    if is_measured(cells):
-        return False
-    if heading(label) not in SERIES:
-        if is_text(cells):
-            return len(distinct) < len(cells)
-        counted = all((number(cell) or 0) > 0 for cell in distinct)
-        return repeats and counted and 1 < len(distinct) <= len(cells) / 2
-    if repeats or len(distinct) == 1 or any(number(c) is None for c in distinct - {""}):
-        return True
-    if len(list(groupby(filter(None, cells)))) == len(distinct - {""}) and "0" not in distinct:
-        return True
+def role_of(
+    label: str, cells: Sequence[str], times: Sequence[str], source: str, before_time: bool = False
+) -> str:
+    """Whether a column holds a "gene", names each "sample" or "series", or is one to "ignore"."""
+    word, filled = heading(label), [cell for cell in cells if not is_missing(cell)]
+    distinct, most = set(filled), max(Counter(times).values())
+    if not filled or is_measured(cells):
+        return "ignore" if word in REMARKS | SERIES and not filled else "gene"
+    if word in SAMPLE and len(distinct) == len(cells):
+        return "sample"
+    values = [number(cell) for cell in distinct]
+    apart = len(distinct) == most > 1 and len(set(zip(cells, times, strict=True))) == len(cells)
+    if word in SERIES:
+        blocks = len(list(groupby(filled))) == len(distinct) and "0" not in distinct
+        if most > 1 or None in values or len(distinct) == 1 or blocks:
+            return "series"
+    elif is_text(filled):
+        if word in MAYBE_SERIES and len(distinct) < len(cells):
+            return "series"
+        spoilt = all(cell[0] in "0123456789<>" for cell in distinct)  # such as `0.5 ng` or `<1`
+        if word in REMARKS or (len(distinct) in (1, len(filled)) and not spoilt):
+            return "ignore"
+    elif (
+        word in MAYBE_SERIES and (apart or 0 not in values) and 1 < len(distinct) <= len(cells) / 2
+    ):
+        if apart:
+            return "series"
+    elif not before_time and not (apart and None not in values and distinct != {"0", "1"}):
+        return "gene"
     raise GrnoptError(
-        f"{source}: the column {label!r} may label the series or be a gene. "
-        f"Say which: series={label!r}, or series=False for a gene."
+        f"{source}: {label!r} holds {filled[0][:20]!r}, and may be a label or a gene. Say which: "
+        f"series={label!r}, inputs={label!r}, series=False for a gene, or columns= with its role: "
+        "gene (and value) for a row per value, or ignore."
     )
-
-
-def series_labels(
-    columns: Sequence[Sequence[str]], where: Callable[[int], str]
-) -> Sequence[Hashable] | None:
-    """Each sample's label, from one column or several joined. Whole numbers become ints."""
-    if not columns:
-        return None
-    parts = [_filled_down(cells, where) for cells in columns]
-    labels = parts[0] if len(parts) == 1 else ["_".join(row) for row in zip(*parts, strict=True)]
-    distinct = set(labels)
-    if all(name.isdecimal() and len(name) < 19 and name == str(int(name)) for name in distinct):
-        return list(map(int, labels))
-    return list(map({name: unguard(name) for name in distinct}.__getitem__, labels))
-
-
-def _filled_down(cells: Sequence[str], where: Callable[[int], str]) -> Sequence[str]:
-    """Labels written once at the head of each block, as merged cells are saved, in every row."""
-    if "" not in cells:
-        return cells
-    if not any(cells):
-        return ["1"] * len(cells)
-    if not cells[0] or any(a and a == b for a, b in pairwise(cells)):
-        raise GrnoptError(f"{where(cells.index(''))}: the series has no label. Fill it in.")
-    last = ""
-    return [last := cell or last for cell in cells]

@@ -1,90 +1,150 @@
-"""Telling a table's layout: a row per time point, a row per gene, or a row per value."""
+"""Telling a table's layout: a row per sample, a row per gene, or a row per value."""
 
-from grnopt._base.errors import GrnoptError
-from grnopt.io.tables.names import heading
+import re
+
+from grnopt._base.errors import GrnoptError, warn
+from grnopt.io.tables.names import check_gene_count, heading
 from grnopt.io.tables.numbers import number
 from grnopt.io.tables.table import Table
 
-from .columns import Columns, sort_columns
+from .formats import read_counted, read_midas, split_geo
 from .gene_rows import read_gene_rows
 from .header import Headed, find_header
-from .labels import GENE, is_measured, is_text
-from .long_form import long_columns, read_long
+from .identify import identified
+from .labels import GENE, MAYBE_SERIES, REMARKS, SAMPLE, SERIES, is_measured, is_text
 from .options import Options
-from .samples import Samples
-from .time_rows import read_counted, read_time_rows
+from .sample_rows import read_sample_rows
+from .samples import Roles, Samples
 from .times import ascends, mostly_times, time_heading
 
+_TOTALS = ("total", "totals", "grandtotal", "sum", "mean", "average")
+_VALUE = ("value", "values", "expression", "expr", "level", "count", "counts", "tpm", "fpkm", "cpm")
+_INDEX = re.compile(r"(?:unnamed|level)?[01]*|index|x|row|n|no|nr")
 
-def read_samples(table: Table, options: Options) -> list[Samples]:
+
+def read_samples(table: Table, options: Options) -> Samples:
     """What the table holds."""
-    if counted := read_counted(table, options):
-        return [counted]
+    table, hints = split_geo(_without_total(table))
     headed = find_header(table)
-    columns = sort_columns(headed, options)
-    layout = options.layout or _layout(headed, columns, options)
-    if layout == "genes-in-rows":
-        return read_gene_rows(headed, columns, options)
-    return [(read_long if layout == "long" else read_time_rows)(headed, columns, options)]
-
-
-def _layout(table: Headed, columns: Columns, options: Options) -> str:
-    if long_columns(table, columns):
-        return "long"
-    first, *rest = columns.used
-    corner, labels = table.header[first], [table.header[j] for j in rest]
-    if columns.time not in (None, first) or (options.time and columns.time is not None):
-        return "time-in-rows"
-    cells = table.body.column(first)
-    named = list(filter(None, cells[:200]))
-    times_down, times_across = mostly_times(named), mostly_times(labels[:200])
-    if not times_down:
-        if columns.time == first and not times_across:
-            return "time-in-rows"  # to report the cell that is no time
-        by_row = not times_across and _counts_rows(table, options, cells, len(labels))
-        return "time-in-rows" if by_row else "genes-in-rows"
-    if heading(corner) in GENE and not is_measured(cells):
-        return "genes-in-rows"
-    if not times_across:
-        by_column = not corner and not ascends(named) and options.times is not None
-        return "genes-in-rows" if by_column and columns.time is None else "time-in-rows"
-    # Numbers both ways: one of the two axes holds gene identifiers, such as Entrez's.
-    down, across = _is_axis(named), _is_axis(labels[:200])
-    if time_heading(corner, short=True) and (down >= across or not across):
-        return "time-in-rows"
-    if (not corner and down != across) or (across >= 2 and not down):
-        return "time-in-rows" if down > across else "genes-in-rows"
-    if number(corner) is not None:
+    if any(label.startswith("DV:") for label in headed.header):
+        return read_midas(headed)
+    if all(number(label) is not None for label in headed.header) and not options.layout:
+        if counted := read_counted(table):
+            return identified(counted, options, hints)
         raise GrnoptError(
-            f"{table.source} has no header: row {table.row} holds only numbers. "
-            "Add a row that names the time column and the genes."
+            f"{table.source} has no header: row {headed.whole.places[0]} holds only numbers. Add "
+            'one that names time and genes, or give layout="genes-in-rows" and times=.'
         )
+    roles, used = _sort_columns(headed, options)
+    if options.layout in (None, "long") and (long := _long_columns(headed, roles, used)):
+        samples = read_gene_rows(headed, long | roles, used)
+    elif options.layout == "long":
+        raise GrnoptError(f"{table.source} is not in long form. Name gene and value with columns=.")
+    elif (options.layout or _layout(headed, roles, used, options)) == "time-in-rows":
+        samples = read_sample_rows(headed, roles, used, options)
+    else:
+        samples = read_gene_rows(headed, roles, used)
+    return identified(samples, options, hints)
+
+
+def _without_total(table: Table) -> Table:
+    last = table.cells(-1, 1) if len(table) > 2 else []
+    if not last or heading(last[0]) not in _TOTALS or last == table.cells(-2, 1):
+        return table
+    warn(f"{table.where(-1)}: {last[0]!r} is taken for a summary of the rows above, and left out.")
+    return table.take(slice(-1))
+
+
+def _sort_columns(table: Headed, options: Options) -> tuple[Roles, list[int]]:
+    """The columns with a role, and all that are neither empty, ignored nor a saved index.
+
+    Places past the header's end stand for the first rows, where these are named instead.
+    """
+    header, headings, source = table.header, table.headings, table.body.source
+    check_gene_count(max(1, len(header) - 2), source)
+    used = [j for j, label in enumerate(header) if label or any(table.body.column(j))]
+    roles = options.find([*header, *table.body.take(slice(20)).column(used[0])], source)
+    if len(used := [j for j in used if j not in roles.get("ignore", ())]) < 2:
+        raise GrnoptError(f"{source} has one column only. It needs times and genes.")
+    if "time" not in roles:
+        sure = [j for j in used if "time" in headings[j] and time_heading(header[j])]
+        labels = SERIES | MAYBE_SERIES | GENE | {""}
+        first = [j for j in used[:6] if headings[j] not in labels and j not in sure[1:]][:1]
+        maybe = [j for j in first if j not in sure and time_heading(header[j], short=True)]
+        if (options.times or options.sheet) and maybe and not ascends(table.some[maybe[0]]):
+            maybe = []
+        # After the time column, a second one plainly called `time` is a gene.
+        roles["time"] = [*maybe, *sure[:1], *(j for j in sure[1:] if headings[j] != "time")]
+    if len(roles["time"]) > 1:
+        raise GrnoptError(
+            f"{source}: either {header[roles['time'][0]]!r} or {header[roles['time'][1]]!r} may be "
+            "the time. Name the one with time=; the other is then read as a gene."
+        )
+    named = [j for j in used[:4] if headings[j] in GENE | SAMPLE]
+    start = min([*roles["time"], *named, len(header)]) % len(header)
+    indices = [j for j in used if _INDEX.fullmatch(headings[j]) and (j < start or headings[j][3:])]
+    indices = [
+        j for j in indices if "".join(table.some[j]).isdecimal() and used[2:] and (start or j)
+    ]
+    return roles, [j for j in used if j not in indices]
+
+
+def _long_columns(table: Headed, roles: Roles, used: list[int]) -> Roles:
+    """The columns of the gene and of the value, if the table is in long form."""
+    headings, taken = table.headings, [j for found in roles.values() for j in found]
+    genes = roles.get("gene") or [j for j in used if headings[j] in GENE][:1]
+    labels = SERIES | MAYBE_SERIES | REMARKS | GENE
+    rest = [j for j in used if j not in taken and headings[j] not in labels]
+    values = roles.get("value") or [j for j in rest if headings[j] in _VALUE][:1]
+    if not genes or not (roles["time"] or "sample" in roles or SAMPLE & set(headings)):
+        return {}
+    if "gene" not in roles:
+        cells = set(table.body.take(slice(5000)).column(genes[0]))
+        counts = "".join(cells).isdecimal() and (
+            cells <= {"0", "1"} or len(cells) == len(table.body)
+        )
+        vague = not values and headings[genes[0]] in ("id", "name")
+        if counts or vague or is_measured(table.some[genes[0]]):  # a gene called `gene`
+            return {}
+    return {"gene": genes, "value": values or rest} if values or len(rest) == 1 else {}
+
+
+def _layout(table: Headed, roles: Roles, used: list[int], options: Options) -> str:
+    first, *rest = used
+    corner, labels = table.header[first], [table.header[j] for j in rest]
+    if roles.get("gene") or any(j >= len(table.header) for js in roles.values() for j in js):
+        return "genes-in-rows"
+    if roles["time"] not in ([], [first]) or roles.get("sample"):
+        return "time-in-rows"
+    side = list(filter(None, table.body.take(slice(200)).column(first)))
+    times_down, times_across = mostly_times(side), mostly_times(labels[:200])
+    if heading(corner) in SAMPLE and not times_across and not options.fit(labels):
+        return "time-in-rows"
+    if options.sheet or (options.times and is_text(side) and heading(corner) not in GENE):
+        down, across = options.fit(table.body.column(first)), options.fit(labels)
+        if down != across or not down or heading(corner) in GENE | SAMPLE:
+            return (
+                "time-in-rows" if down + (heading(corner) in SAMPLE) > across else "genes-in-rows"
+            )
+    elif not times_down:  # under a time heading, a cell that is no time must be reported
+        return "time-in-rows" if roles["time"] and not times_across else "genes-in-rows"
+    elif heading(corner) in GENE and not is_measured(side):
+        return "genes-in-rows"
+    elif not times_across:
+        identifiers = not corner and not ascends(side) and "".join(side).isdecimal()
+        return "genes-in-rows" if identifiers else "time-in-rows"
+    else:  # numbers both ways: one of the two axes holds gene identifiers, such as Entrez's
+        down, across = _is_axis(side), _is_axis(labels[:200])
+        if roles["time"] and down >= across:
+            return "time-in-rows"
+        if (not corner and down != across) or (across >= 2 and not down):
+            return "time-in-rows" if down > across else "genes-in-rows"
     raise GrnoptError(
-        f"{table.source} has numbers both across the top and down the side, so either may be the "
-        'times. Say which: layout="time-in-rows" or layout="genes-in-rows".'
+        f"The samples of {table.body.source} may be its rows or its columns. "
+        'Say which: layout="time-in-rows" or layout="genes-in-rows".'
     )
 
 
 def _is_axis(cells: list[str]) -> int:
     """How much the cells look like times rather than identifiers, none of which is 0 or 2.5."""
-    values = [number(cell) for cell in cells]
-    return 2 * any(not value or value % 1 > 0 for value in values) + ascends(cells)
-
-
-def _counts_rows(table: Headed, options: Options, names: list[str], n_columns: int) -> bool:
-    """Whether the samples that `times=` speaks of are the rows."""
-    corner = heading(table.header[0])
-    if options.times is None or corner in GENE or not is_text(names):
-        return False
-    fits = []
-    for samples in (names, table.header[-n_columns:]):
-        try:
-            fits.append(len(options.times_of(samples, table.source).values) > 0)
-        except GrnoptError:
-            fits.append(False)
-    if all(fits) and not corner.startswith("sample"):
-        raise GrnoptError(
-            f"times= fits both the rows and the columns of {table.source}. "
-            'Say which are the samples: layout="time-in-rows" or layout="genes-in-rows".'
-        )
-    return fits[0]
+    return 2 * any(not value or value % 1 > 0 for value in map(number, cells)) + ascends(cells)

@@ -1,184 +1,172 @@
-"""From samples in the order of their tables to series in time order."""
+"""The one table of samples that every layout ends in, and from there to a TimeSeries."""
 
-from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
-from pathlib import PurePath
-from typing import NamedTuple
+from __future__ import annotations
+
+import json
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import accumulate, pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from grnopt._base.arrays import Bools, Floats, Ints
+from grnopt._base.arrays import Floats
 from grnopt._base.checks import check_positive
-from grnopt._base.errors import GrnoptError, listed, warn
+from grnopt._base.errors import GrnoptError, listed
+from grnopt._base.files import unguard
 from grnopt.data import time_grid
-from grnopt.data.conditions import Clamps
+from grnopt.data.conditions import Clamps, check_clamps
 from grnopt.data.series import TimeSeries
-from grnopt.io.tables.names import check_gene_count
+from grnopt.io.tables.numbers import Notation
+from grnopt.io.tables.table import Table
 
-from .times import Times
+DOSE = "dose of "
+
+Roles = dict[str, list[int]]  # the columns that play each role
+About = dict[str, list[tuple[str, list[str]]]]  # their labels and cells
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """A row for each sample, indexed by its place in the source.
+
+    Once understood, `cells` has the columns series and time (NaN for a steady state), and any of
+    sample, condition, batch, clamps (as JSON) and `DOSE` + the name of an input.
+    """
+
+    source: str
+    cells: pd.DataFrame
+    notation: Notation = field(default_factory=Notation)
+    time_label: str = ""  # the heading of the times, which may give their unit
+    unit: str = ""
+    left_out: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, table: Table, about: About, places: pd.Index[Any]) -> Sheet:
+        """With a column for each role. Labels are joined, and filled down as merged cells are."""
+        label = (about.get("time") or about.get("sample") or [("", [])])[0][0]
+        sheet = cls(table.source, pd.DataFrame(index=places), table.notation, label)
+        for role, columns in about.items():
+            parts = [list(map(unguard, cells)) for _, cells in columns if any(cells)]
+            for cells in parts if role == "series" else ():
+                merged = cells[0] and not any(a and a == b for a, b in pairwise(cells))
+                sheet.refuse([not (c or merged) for c in cells], "the series has no label. Add it.")
+                cells[:] = accumulate(cells, lambda last, cell: cell or last)
+            if parts:
+                joined = map("_".join, zip(*parts[: 1 if role == "sample" else None], strict=True))
+                sheet = sheet.assign(**{role: list(joined)})
+        return sheet
+
+    def place(self, i: int) -> str:
+        return f"{self.cells.index.name or 'row'} {self.cells.index[i]}"
+
+    def where(self, i: int) -> str:
+        return f"{self.source}, {self.place(i)}"
+
+    def refuse(self, wrong: Any, fault: str) -> None:
+        """Raise at the first sample that is wrong. `fault` may name its cells, as `{series}`."""
+        for i in np.flatnonzero(wrong)[:1].tolist():
+            raise GrnoptError(f"{self.where(i)}: {fault.format_map(self.cells.iloc[i].to_dict())}")
+
+    def assign(self, **columns: Any) -> Sheet:
+        return replace(self, cells=self.cells.assign(**columns))
+
+    def without(self, kind: str, names: Sequence[object]) -> Sheet:
+        """With a note for the summary that these were left out."""
+        note = f"{kind}: {listed(names, 12)}"
+        return replace(self, left_out=(*self.left_out, note)) if len(names) else self
 
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """What one table holds, whatever its layout.
+    """What a source holds: `values` has a row for each row of the sheet, a column for each gene."""
 
-    Attributes:
-        values: (samples, genes).
-        place: the row or column of sample i, for messages.
-        labels: each sample's series, if the table says.
-        after_blank: the samples that follow an empty row.
-    """
-
-    source: str
     genes: Sequence[str]
     values: Floats
-    times: Times
-    place: Callable[[int], str]
-    labels: Sequence[Hashable] | None = None
-    after_blank: Bools | None = None
+    sheet: Sheet
 
-
-class Arranged(NamedTuple):
-    """The first fields of a TimeSeries."""
-
-    genes: tuple[str, ...]
-    values: Floats
-    times: Floats
-    bounds: Ints
-    names: tuple[Hashable, ...]
+    def take(self, rows: Any) -> Samples:
+        sheet = replace(self.sheet, cells=self.sheet.cells.iloc[rows])
+        return Samples(self.genes, self.values[rows], sheet)
 
 
 def to_series(
-    tables: Sequence[Samples],
+    samples: Samples,
     step: float | None = None,
     stimulus: tuple[float, float] | None = None,
     clamps: Clamps | None = None,
     rounds: bool = True,
 ) -> TimeSeries:
-    rows, rounds = arrange(tables), rounds and step is not None
-    if step is None:
-        step = time_grid.smallest_spacing(rows.times, rows.bounds)
-    data = TimeSeries(*rows, check_positive(step, "step"), rounds, stimulus, clamps or {})
+    """The series in the order in which they first come, each in time order."""
+    sheet, rounds = samples.sheet, rounds and step is not None
+    if not len(sheet.cells):
+        raise GrnoptError(f"{sheet.source} holds no time points. Add a sample for each time.")
+    codes, labels = pd.factorize(sheet.cells["series"])
+    order = np.lexsort((sheet.cells["time"], codes))
+    cells, bounds = sheet.cells.iloc[order], np.append(0, np.bincount(codes).cumsum())
+    times, names = cells["time"].to_numpy(float, copy=True), tuple(labels.tolist())
+
+    def of_rows(column: str) -> tuple[str, ...]:
+        texts = cells[column].fillna("").tolist() if column in cells else []
+        return tuple(texts) if any(texts) else ()
+
+    def of_series(column: str) -> dict[Hashable, str]:
+        texts = of_rows(column) or [""] * len(times)
+        return {name: texts[row] for name, row in zip(names, bounds, strict=False) if texts[row]}
+
+    held = {name: json.loads(text) for name, text in of_series("clamps").items()}
+    for name, more in check_clamps(clamps or {}, names, samples.genes).items():
+        held[name] = {**held.get(name, {}), **more}
+    doses = cells.filter(regex=f"^{DOSE}").fillna(0).astype(float)
+    data = TimeSeries(
+        tuple(samples.genes),
+        np.ascontiguousarray(samples.values[order]),
+        times,
+        bounds,
+        names,
+        check_positive(time_grid.smallest_spacing(times, bounds) if step is None else step, "step"),
+        rounds,
+        stimulus,
+        held,
+        doses={name.removeprefix(DOSE): doses[name].to_numpy(copy=True) for name in doses.columns},
+        conditions=of_series("condition"),
+        samples=tuple(distinct(of_rows("sample"))),
+        batches=of_rows("batch"),
+        unit=sheet.unit,
+        left_out=sheet.left_out,
+    )
     if data.on_grid:
         time_grid.check_size(data.lengths.sum(), data.step)
         _check_rounding(data)
     return data
 
 
+def distinct(names: Iterable[str]) -> list[str]:
+    """The names, with `(2)` after one that comes again."""
+    seen: dict[str, int] = {}
+    for name in names:
+        free = name
+        while free in seen:
+            seen[name] += 1
+            free = f"{name} ({seen[name]})"
+        seen[free] = 1
+    return list(seen)
+
+
+def whole_numbers(labels: list[str]) -> list[Any]:
+    """The labels, as numbers if they are 1, 2, 3."""
+    whole = all(text.isdecimal() and len(text) < 19 and text == str(int(text)) for text in labels)
+    return list(map(int, labels)) if whole else labels
+
+
 def _check_rounding(data: TimeSeries) -> None:
     rows = np.flatnonzero(data.measured)
     same = (np.diff(data.positions[rows]) == 0) & (np.diff(data.series[rows]) == 0)
-    if same.any():
+    if (same := same & (np.diff(data.times[rows]) > 0)).any():
         first, second = rows[same.argmax() :][:2]
         raise GrnoptError(
             f"step={data.step:g} rounds the times {data.times[first]:g} and "
             f"{data.times[second]:g} of series {data.names[data.series[first]]} to the same "
             "point. Give a smaller step=, or drop one of the two samples."
         )
-
-
-def arrange(tables: Sequence[Samples]) -> Arranged:
-    """Split each table into series, sort these by time, and align the genes by name."""
-    parts = [_arrange(samples) for samples in tables]
-    if len(parts) == 1:
-        return parts[0]
-    genes = _all_genes(tables)
-    column = {gene: j for j, gene in enumerate(genes)}
-    starts = np.cumsum([0] + [len(part.times) for part in parts])
-    values = np.full((starts[-1], len(genes)), np.nan)
-    for start, part in zip(starts, parts, strict=False):
-        values[start : start + len(part.times), [column[gene] for gene in part.genes]] = part.values
-    units = [samples.times.unit for samples in tables]
-    finest = min(filter(None, units), default=1)
-    times = [part.times * ((u or finest) / finest) for part, u in zip(parts, units, strict=True)]
-    ends = [start + part.bounds[1:] for start, part in zip(starts, parts, strict=False)]
-    bounds = np.concatenate([[0], *ends])
-    return Arranged(genes, values, np.concatenate(times), bounds, _all_names(tables, parts))
-
-
-def _all_genes(tables: Sequence[Samples]) -> tuple[str, ...]:
-    counts = Counter(gene for samples in tables for gene in samples.genes)
-    check_gene_count(len(counts), "The list of files")
-    for samples in tables:
-        if all(counts[gene] == 1 for gene in samples.genes):
-            raise GrnoptError(
-                f"{samples.source} shares no gene with the other files: it has "
-                f"{listed(samples.genes)}. Name the genes alike in every file."
-            )
-    if partial := [gene for gene, count in counts.items() if count < len(tables)]:
-        warn(f"Some genes are not in every file, and count as missing there: {listed(partial)}.")
-    return tuple(counts)
-
-
-def _all_names(tables: Sequence[Samples], parts: Sequence[Arranged]) -> tuple[Hashable, ...]:
-    """The tables' own labels, with the file's name if they clash; else 1, 2, ..."""
-    own = [(s.source, name) for s, part in zip(tables, parts, strict=True) for name in part.names]
-    if any(samples.labels is not None for samples in tables):
-        for names in ([n for _, n in own], [f"{PurePath(file).stem}_{n}" for file, n in own]):
-            if len(set(map(str, names))) == len(names):
-                return tuple(names)
-    return tuple(range(1, len(own) + 1))
-
-
-def _arrange(samples: Samples) -> Arranged:
-    times = samples.times.values
-    if not (timed := np.isfinite(times)).all():
-        lost = np.flatnonzero(~timed)
-        if len(lost := lost[~np.isnan(samples.values[lost]).all(axis=1)]):
-            raise GrnoptError(
-                f"{samples.source}, {samples.place(lost[0])}: the time is missing or infinite. "
-                "Fill it in, or delete the sample."
-            )
-    if not len(kept := np.flatnonzero(timed)):
-        raise GrnoptError(f"{samples.source} holds no time points. Add a sample for each time.")
-    names: Sequence[Hashable]
-    if samples.labels is None:
-        blanks = None if samples.after_blank is None else samples.after_blank[kept]
-        codes = split_series(times[kept], blanks)
-        names = range(1, codes.max() + 2)
-    else:
-        codes, labels = pd.factorize(np.fromiter(samples.labels, object)[kept])
-        names = labels.tolist()
-        if (codes < 0).any():
-            raise GrnoptError(
-                f"{samples.source}, {samples.place(kept[codes.argmin()])}: the series has no "
-                "label. Fill it in."
-            )
-    by_time = np.lexsort((times[kept], codes))
-    order, codes = kept[by_time], codes[by_time]
-    if (repeated := (np.diff(times[order]) == 0) & (np.diff(codes) == 0)).any():
-        k = repeated.argmax()
-        within = "" if samples.labels is None else f" in series {names[codes[k]]}"
-        raise GrnoptError(
-            f"{samples.source}: time {times[order[k]]:g} is repeated{within}, in "
-            f"{samples.place(order[k])} and {samples.place(order[k + 1])}. Correct it, or tell the "
-            "samples apart with a series or replicate column."
-        )
-    bounds = np.concatenate([[0], np.cumsum(np.bincount(codes))])
-    values = np.ascontiguousarray(samples.values[order])
-    return Arranged(tuple(samples.genes), values, times[order], bounds, tuple(names))
-
-
-def split_series(times: Floats, after_blank: Bools | None = None) -> Ints:
-    """Each sample's series, from the times alone; all 0 unless one of two patterns is plain.
-
-    Time starts again: it rises in runs, each of which begins at the first time or after an empty
-    row. Or there are replicates: every time comes equally often, side by side, and the k-th
-    samples of all times make series k.
-    """
-    change = np.diff(times)
-    falls = np.flatnonzero(change < 0) + 1
-    announced = times[falls] == times[0]
-    if after_blank is not None and not after_blank[1:].all():
-        announced |= after_blank[falls]
-    runs = np.diff(falls, prepend=0, append=len(times))
-    if len(falls) and announced.all() and change.all() and runs.min() > 1:
-        return np.repeat(np.arange(len(runs)), runs)
-    distinct = len(np.unique(times))
-    if distinct > 1 and len(times) % distinct == 0:
-        blocks = times.reshape(distinct, -1)
-        if (blocks == blocks[:, :1]).all():
-            return np.tile(np.arange(blocks.shape[1]), distinct)
-    return np.zeros(len(times), np.int64)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,14 +13,18 @@ import pandas as pd
 
 from grnopt._base.arrays import Floats
 from grnopt._base.errors import GrnoptError, listed, suggest
-from grnopt.io.tables.names import heading
-from grnopt.io.tables.numbers import is_missing, numbers
+from grnopt._base.files import FilePath, unguard
+from grnopt.io.tables.names import case_twins, heading
+from grnopt.io.tables.numbers import as_text, is_missing, numbers
+from grnopt.io.tables.table import read_table
 
-from .arrange import DOSE, Samples, Sheet
 from .courses import into_series
-from .frames import as_text, column_times
+from .formats import from_inferelator
+from .header import find_header
 from .options import Options
-from .times import time_heading
+from .sample_names import plain_name
+from .samples import DOSE, Roles, Samples, Sheet
+from .times import time_heading, with_times
 
 _HEADINGS = {
     "sample": "sample samples sampleid samplename",
@@ -36,30 +40,47 @@ _DOSE_WORDS = {"yes": "1", "y": "1", "on": "1", "+": "1", "no": "0", "n": "0", "
 _DOSE = re.compile(r"(.*\d)\s*([^\W\d]+(?:/\w+)?|%|°C)")
 
 
-def described(samples: Samples, sheet: Sheet, options: Options) -> Samples:
+def open_sheet(given: pd.DataFrame | FilePath, named: Iterable[str] = (), **saved: Any) -> Sheet:
+    """The sheet as it stands. `named` are labels that it has; `saved` are for `read_table`."""
+    if isinstance(given, pd.DataFrame):
+        return Sheet("The sample sheet", given, unit=given.attrs.get("unit", ""))
+    known = {*map(heading, named), *" ".join(_HEADINGS.values()).split(), "condname"}
+    table = find_header(read_table(given, **saved), known)
+    body, width = table.body, len(table.header)
+    rows = [[*map(unguard, body.cells(i)), *[""] * width][:width] for i in range(len(body))]
+    cells = pd.DataFrame(rows, pd.Index(body.places, name="row"), table.header)
+    return Sheet(body.source, cells, body.notation)
+
+
+def described(samples: Samples, given: Sheet, options: Options) -> Samples:
     """The samples as the sheet describes them. Each of the two must name all of the other's."""
-    names = samples.sheet.cells["sample"].tolist()
-    source, roles = samples.sheet.source, find_roles(sheet, options)
+    names, source = samples.sheet.cells["sample"].tolist(), samples.sheet.source
     samples.sheet.refuse(pd.Index(names).duplicated(), "{sample!r} comes twice. Rename one.")
+    sheet = from_inferelator(given) or given
+    roles, branching = find_roles(sheet, options), sheet is not given
     roles["sample"], cells = _sample_column(sheet, roles, names, source)
     sheet = understood(sheet, roles, samples.genes).assign(sample=cells)
-    rows = pd.Index(names).get_indexer(pd.Index(cells))
-    for i in np.flatnonzero(rows < 0)[:1].tolist():
+    row_of = {name: i for same in (plain_name, str) for i, name in enumerate(map(same, names))}
+    rows = [row_of.get(cell, row_of.get(plain_name(cell), -1)) for cell in cells]
+    lacking = sorted(set(range(len(names))) - set(rows))
+    if -1 in rows:
+        cell, hint = cells[rows.index(-1)], [names[i] for i in lacking] or names
         raise GrnoptError(
-            f"{sheet.where(i)}: {source} has no sample {cells[i]!r}. "
-            f"{suggest(cells[i], sorted(set(names) - set(cells)) or names)} Correct or delete the row."
+            f"{sheet.where(rows.index(-1))}: {source} has no sample {cell!r}. "
+            f"{suggest(cell, hint)} Correct or delete the row."
         )
-    sheet.refuse(pd.Index(cells).duplicated(), "{sample} is listed twice. Keep one row.")
-    if lacking := np.setdiff1d(np.arange(len(names)), rows).tolist():
+    if not branching:
+        sheet.refuse(pd.Index(rows).duplicated(), "{sample} is listed twice. Keep one row.")
+    if lacking:
         raise GrnoptError(
             f"{sheet.source} lacks {listed(names[i] for i in lacking)} "
-            f"({samples.sheet.where(lacking[0])}). Add a row for each, or take them out of the table."
+            f"({samples.sheet.where(lacking[0])}). Add a row for each, or delete them there."
         )
     sheet = replace(sheet, left_out=samples.sheet.left_out + sheet.left_out)
     return into_series(Samples(samples.genes, samples.values[rows], sheet))
 
 
-def find_roles(sheet: Sheet, options: Options) -> dict[str, list[int]]:
+def find_roles(sheet: Sheet, options: Options) -> Roles:
     """The columns that play each role. An input's role is `DOSE` and its name."""
     labels = list(map(str, sheet.cells.columns))
     roles = options.find(labels, sheet.source)
@@ -85,17 +106,17 @@ def find_roles(sheet: Sheet, options: Options) -> dict[str, list[int]]:
 
 
 def _sample_column(
-    sheet: Sheet, roles: dict[str, list[int]], names: list[str], source: str
+    sheet: Sheet, roles: Roles, names: list[str], source: str
 ) -> tuple[list[int], list[str]]:
     """The column that holds most of the samples' names, and its cells. The index may be it."""
-    width, known = sheet.cells.shape[1], set(names)
+    width, known = sheet.cells.shape[1], {*names, *map(plain_name, names)}
     taken = {j for found in roles.values() for j in found}
     columns = [as_text(sheet.cells.iloc[:, j]) for j in range(width)]
     if sheet.cells.index.name != "row":
         columns.append(as_text(sheet.cells.index.to_series()))
     others = sorted(range(len(columns)), key=taken.__contains__)
     for candidates in (roles["sample"], others):
-        counts = [len(known.intersection(columns[j])) for j in candidates]
+        counts = [len(known.intersection(map(plain_name, columns[j]))) for j in candidates]
         if any(counts):
             best = candidates[int(np.argmax(counts))]
             return [best], columns[best]
@@ -105,26 +126,23 @@ def _sample_column(
     )
 
 
-def understood(sheet: Sheet, roles: dict[str, list[int]], genes: Sequence[str]) -> Sheet:
+def understood(sheet: Sheet, roles: Roles, genes: Sequence[str]) -> Sheet:
     """The sheet with a column for each role, but for the samples' names."""
-    cells = sheet.cells
-    times = column_times(cells.iloc[:, roles["time"][0]], sheet.where, sheet.notation)
-    sheet.refuse(np.isinf(times.values), "the time is infinite. Leave it empty for a steady state.")
-    columns: dict[str, Any] = {"time": times.values, "rank": 0}
+    cells, bare = sheet.cells, replace(sheet, cells=sheet.cells.iloc[:, :0])
+    bare = with_times(bare, cells.iloc[:, roles["time"][0]], is_sheet=True)
+    columns: dict[str, Any] = {"rank": 0}
     for role in ("batch", "condition", "series"):
-        parts = [cells.iloc[:, j] for j in roles[role]]
+        parts = [cells.iloc[:, j] for j in roles.get(role, ())]
         columns[role] = _labels(parts, sheet)
         if len(parts) == 1 and role != "batch" and getattr(parts[0].dtype, "ordered", False):
             codes = parts[0].cat.codes.to_numpy()
             columns["rank"] = np.where(codes < 0, columns["rank"], codes)
     columns["clamps"] = _clamps(sheet, roles, set(genes))
     for role in filter(lambda role: role.startswith(DOSE), roles):
-        columns[role] = read_doses(sheet, roles[role][0], role.removeprefix(DOSE), genes)
+        columns[role] = read_doses(sheet, cells.iloc[:, roles[role][0]], role, genes)
     used = {j for role, found in roles.items() if role != "ignore" for j in found}
     others = [label for j, label in enumerate(cells) if j not in used and label != ""]
-    unit = {1: "s", 60: "min", 3600: "h", 86400: "days"}.get(times.unit or 0, "")
-    sheet = replace(sheet, cells=pd.DataFrame(columns, cells.index), unit=unit)
-    return sheet.without("columns of the sheet", others)
+    return bare.assign(**columns).without("columns of the sheet", others)
 
 
 def _labels(parts: list[pd.Series[Any]], sheet: Sheet) -> list[str]:
@@ -133,18 +151,17 @@ def _labels(parts: list[pd.Series[Any]], sheet: Sheet) -> list[str]:
     labels = ["_".join(filter(None, row)) for row in rows]
     if any(getattr(part.dtype, "ordered", False) for part in parts):
         return labels  # whoever orders categories has seen them all
-    spelling: dict[str, str] = {}
-    for label in dict.fromkeys(labels):
-        if (other := spelling.setdefault(label.casefold(), label)) != label and len(label) > 1:
-            raise GrnoptError(
-                f"{sheet.where(labels.index(label))}: {label!r} and {other!r} differ only in "
-                "letter case. Spell them alike, or tell them apart more plainly."
-            )
+    for one, other in case_twins(label for label in labels if len(label) > 1):
+        raise GrnoptError(
+            f"{sheet.where(labels.index(other))}: {other!r} and {one!r} differ only in letter "
+            "case. Spell them alike, or tell them apart more plainly."
+        )
     return ["" if label in ("NA", "N/A", "#N/A", "NaN", "nan") else label for label in labels]
 
 
-def _clamps(sheet: Sheet, roles: dict[str, list[int]], genes: set[str]) -> list[str]:
-    places = [(j, on) for on, role in enumerate(("knockout", "overexpressed")) for j in roles[role]]
+def _clamps(sheet: Sheet, roles: Roles, genes: set[str]) -> list[str]:
+    held_at = {"knockout": 0, "overexpressed": 1}
+    places = [(j, on) for role, on in held_at.items() for j in roles.get(role, ())]
     columns = [as_text(sheet.cells.iloc[:, j]) for j, _ in places]
     rows = list(zip(*columns, strict=True)) or [()] * len(sheet.cells)
     texts = {}
@@ -156,8 +173,8 @@ def _clamps(sheet: Sheet, roles: dict[str, list[int]], genes: set[str]) -> list[
                     fault = f"{gene} is both knocked out and over-expressed. Keep one."
                 elif gene not in genes and not is_missing(gene) and heading(gene) not in _NO_GENE:
                     fault = (
-                        f"{gene!r} is not a gene of the table. {suggest(gene, sorted(genes))} Put ; "
-                        "between genes; for one that was not measured, give a condition instead."
+                        f"{gene!r} is not a gene of the table. {suggest(gene, sorted(genes))} Put "
+                        "; between genes. For one that was not measured, give a condition instead."
                     )
                 else:
                     continue
@@ -166,11 +183,11 @@ def _clamps(sheet: Sheet, roles: dict[str, list[int]], genes: set[str]) -> list[
     return [texts[row] for row in rows]
 
 
-def read_doses(sheet: Sheet, j: int, name: str, genes: Sequence[str]) -> Floats:
+def read_doses(sheet: Sheet, column: pd.Series[Any], role: str, genes: Sequence[str]) -> Floats:
     """Numbers, all in one unit or none, or yes and no. An empty dose is 0."""
-    if name in genes:
+    if (name := role.removeprefix(DOSE)) in genes:
         raise GrnoptError(f"{sheet.source}: the input {name!r} has a gene's name. Rename it.")
-    cells = [_DOSE_WORDS.get(cell.casefold(), cell) for cell in as_text(sheet.cells.iloc[:, j])]
+    cells = [_DOSE_WORDS.get(cell.casefold(), cell) for cell in as_text(column)]
     parts = [match.groups() if (match := _DOSE.fullmatch(c)) else (c, "") for c in cells]
     cure = "Write a dose as a number, or as yes or no."
     amounts = [amount for amount, _ in parts]

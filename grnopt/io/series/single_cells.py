@@ -1,143 +1,158 @@
-"""Single cells in an AnnData object, averaged into time points."""
+"""An AnnData object, whose `obs` is a sample sheet. Single cells are averaged into time points."""
 
-from __future__ import annotations
-
-from collections.abc import Hashable, Iterable, Sequence
+import json
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from grnopt._base.arrays import Floats, Ints
+from grnopt._base.arrays import Floats
 from grnopt._base.checks import check_count
 from grnopt._base.errors import GrnoptError, listed, suggest
+from grnopt._base.files import FilePath
 from grnopt.io.tables.names import check_genes
-from grnopt.io.tables.numbers import check_finite
+from grnopt.io.tables.numbers import as_text, check_finite
 
-from .frames import column_times
-from .samples import Samples
-from .times import Times
+from .courses import into_series
+from .options import Options
+from .samples import Samples, Sheet
+from .sheet import find_roles, understood
 
 MAX_TIME_POINTS = 1_000
-SOURCE = "The AnnData"
+
+
+def read_h5ad(path: FilePath, options: Options) -> Samples:
+    """The samples of such a file."""
+    try:
+        import anndata
+
+        adata = anndata.read_h5ad(Path(path).expanduser())
+    except Exception as error:  # whatever HDF5 and anndata make of a file that is not theirs
+        raise GrnoptError(
+            f"Cannot read {path}: {error}. It takes an h5ad file and pip install 'grnopt[anndata]'."
+        ) from error
+    return cell_samples(adata, options, source=str(path))
 
 
 def cell_samples(
     adata: Any,
-    time: str | Sequence[str],
-    series: str | None,
-    bins: int | None,
-    layer: str | None,
-    genes: Iterable[str] | None,
+    options: Options,
+    bins: int | None = None,
+    layer: str | None = None,
+    genes: Iterable[str] | None = None,
+    average: bool | None = None,
+    source: str = "The AnnData",
 ) -> Samples:
-    """The mean of the cells at each time of each series. See `TimeSeries.from_anndata`."""
+    """See `TimeSeries.from_anndata`."""
     if not all(hasattr(adata, part) for part in ("obs", "var_names", "layers")):
         raise GrnoptError(
-            f"from_anndata takes an AnnData object, not {type(adata).__name__}. "
-            "Open a file with anndata.read_h5ad (pip install 'grnopt[anndata]')."
+            f"Expected an AnnData, not {type(adata).__name__}. Use read_series for a file."
         )
-    keys = [time] if isinstance(time, str) else list(time)
-    for key in keys + [series] * (series is not None):
-        if key not in adata.obs:
-            raise GrnoptError(f"adata.obs has no {key!r}. {suggest(key, map(str, adata.obs))}")
-    matrix, names = _matrix(adata, layer, genes)
-    times = np.array([_times(adata.obs[key]) for key in keys]).reshape(len(keys), len(adata.obs))
-    group_of, groups = np.zeros(len(adata.obs), np.int64), [None]
-    if series is not None:
-        group_of, found = pd.factorize(adata.obs[series])
-        groups = found.tolist()
-    branch_of, cells = np.nonzero(np.isfinite(times) & (group_of >= 0))
-    if not len(cells):
-        raise GrnoptError(f"No cell has a time in {listed(keys)}. Name another key with time=.")
-    point_of, points = _time_points(times[branch_of, cells], bins)
-    series_of = branch_of * len(groups) + group_of[cells]
+    matrix, names = _matrix(adata, layer, genes, source)
+    obs, rows = Sheet(source, adata.obs.rename_axis("obs")), list(map(str, adata.obs_names))
+    if options.sheet:
+        return Samples(names, _means(np.arange(len(rows)), matrix), obs.assign(sample=rows))
+    roles = find_roles(obs, options)
+    every = list(map(str, adata.var_names))
+    branches = [understood(obs, roles | {"time": [j]}, every) for j in roles["time"]]
+    sheet, own = branches[0], [as_text(obs.cells.iloc[:, j]) for j in roles["sample"][:1]]
+    if average is None:  # cells share their sample or replicate with others
+        labels = [obs.cells.iloc[:, j].to_numpy() for j in roles["sample"] + roles["replicate"]]
+        rest = sheet.cells.assign(**{str(k): cells for k, cells in enumerate(labels)})
+        average = bool(bins or branches[1:] or not labels or rest.duplicated().any())
+    if average:
+        keys = [str(obs.cells.columns[j]) for j in roles["time"]]
+        samples = _averaged(dict(zip(keys, branches, strict=True)), matrix, names, bins)
+    else:
+        sheet = sheet.assign(sample=own[0] if own else rows)
+        samples = Samples(names, _means(np.arange(len(rows)), matrix), sheet)
+    check_finite(samples.values, lambda _, k: f"{source}, gene {names[k]}")
+    samples, kept = into_series(samples), set(names)
+    held = map(json.loads, samples.sheet.cells["clamps"])
+    clamps = [json.dumps({gene: of[gene] for gene in of if gene in kept}) for of in held]
+    return replace(samples, sheet=samples.sheet.assign(clamps=clamps))
+
+
+def _averaged(
+    branches: dict[str, Sheet], matrix: Any, genes: list[str], bins: int | None
+) -> Samples:
+    """The mean of the cells that the sheet describes alike, whatever their batch."""
+    sheet, parts = next(iter(branches.values())), []
+    for key, branch in branches.items():
+        part = branch.cells.assign(batch="", sample="", cell=range(len(branch.cells)))
+        part = part[
+            np.isfinite(part["time"]) & ((part["series"] != "") | (part["series"] == "").all())
+        ]
+        names = (f"{key}_" + part["series"]).str.removesuffix("_")
+        parts.append(part.assign(series=names) if len(branches) > 1 else part)
+    if not len(cells := pd.concat(parts)):
+        raise GrnoptError(f"No cell has a time in {listed(branches)}. Name another key with time=.")
+    members = cells.pop("cell").to_numpy()
+    cells["rank"] = pd.factorize(cells["series"])[0] if cells["series"].any() else cells["rank"]
     if bins is None:
-        rows, row_of = np.unique(series_of * len(points) + point_of, return_inverse=True)
+        points = cells["time"].unique()
+        mostly_single = len(points) > len(cells) / 2 and (points % 1).any()
+        if len(points) > MAX_TIME_POINTS or (len(points) > 50 and mostly_single):
+            raise GrnoptError(
+                f"The cells have {len(points):,} different times, as in pseudotime. "
+                "Average them into time points with TimeSeries.from_anndata(adata, bins=20)."
+            )
+    elif check_count(bins, "bins", 2) > MAX_TIME_POINTS:
+        raise GrnoptError(f"bins can be at most {MAX_TIME_POINTS:,}, not {bins:,}.")
     else:  # empty bins are kept as gaps, so that the step is one bin
-        present, rank = np.unique(series_of, return_inverse=True)
-        rows = (present[:, None] * len(points) + np.arange(len(points))).ravel()
-        row_of = rank * len(points) + point_of
-    members = sparse.csr_array((np.ones(len(cells)), (row_of, cells)), (len(rows), len(adata.obs)))
-    values = _means(members, matrix)
-    check_finite(values, lambda _, k: f"{SOURCE}, gene {names[k]}")
-    labels = [_label(keys, key, group) for key in keys for group in groups]
+        edges = np.histogram_bin_edges(cells["time"], bins)
+        centres = (edges[:-1] + edges[1:]) / 2
+        cells["time"] = centres[np.digitize(cells["time"], edges[1:-1])]
+        courses = cells.drop_duplicates([label for label in cells if label != "time"])
+        cells = pd.concat([cells, *(courses.assign(time=centre) for centre in centres)])
+    point_of = cells.groupby(list(cells), sort=False).ngroup().to_numpy()
+    lost = matrix.shape[0] - len(np.unique(members))
+    sheet = sheet.without("cells without a time or series", [f"{lost:,}"] * (lost > 0))
     return Samples(
-        SOURCE,
-        names,
-        values,
-        Times(points[rows % len(points)]),
-        lambda i: f"time point {i + 1}",
-        [labels[s] for s in rows // len(points)],
+        genes, _means(point_of, matrix, members), replace(sheet, cells=cells.drop_duplicates())
     )
 
 
-def _label(keys: list[str], key: str, group: Hashable) -> Hashable:
-    if len(keys) == 1:
-        return 1 if group is None else group
-    return key if group is None else f"{key}_{group}"
-
-
-def _times(column: pd.Series[Any]) -> Floats:
-    return column_times(column, lambda i: f"{SOURCE}, cell {column.index[i]}").values
-
-
-def _matrix(adata: Any, layer: str | None, genes: Iterable[str] | None) -> tuple[Any, list[str]]:
+def _matrix(
+    adata: Any, layer: str | None, genes: Iterable[str] | None, source: str
+) -> tuple[Any, list[str]]:
     if layer is not None and layer not in adata.layers:
-        known = [name for name in adata.layers if name]
-        raise GrnoptError(f"adata has no layer {layer!r}. {suggest(layer, known)}")
+        raise GrnoptError(
+            f"adata has no layer {layer!r}. {suggest(layer, filter(None, adata.layers))}"
+        )
     matrix = adata.X if layer is None else adata.layers[layer]
     if matrix is None:
         raise GrnoptError("adata.X is empty. Name the layer that holds expression with layer=.")
     matrix = matrix.to_memory() if hasattr(matrix, "to_memory") else matrix
-    matrix = matrix.tocsr() if _is_sparse(matrix) else np.asarray(matrix)
-    names = list(map(str, adata.var_names))
+    matrix = matrix.tocsr() if hasattr(matrix, "tocsr") else np.asarray(matrix)
+    names = pd.Index(list(map(str, adata.var_names)))
     if genes is not None:
-        wanted = dict.fromkeys([genes] if isinstance(genes, str) else genes)
-        if unknown := sorted(wanted.keys() - set(names), key=str):
+        wanted = list(dict.fromkeys([genes] if isinstance(genes, str) else genes))
+        if unknown := [gene for gene in wanted if gene not in names]:
             raise GrnoptError(f"No such gene: {listed(unknown)}. {suggest(unknown[0], names)}")
-        rank = {gene: k for k, gene in enumerate(wanted)}
-        columns = sorted(
-            (j for j, n in enumerate(names) if n in rank), key=lambda j: rank[names[j]]
-        )
-        matrix, names = matrix[:, columns], [names[j] for j in columns]
-    check_genes(names, SOURCE, lambda j: f"column {j + 1}")
-    return matrix, names
+        columns = names.get_indexer_for(wanted)
+        matrix, names = matrix[:, columns], names[columns]
+    check_genes(list(names), source, lambda j: f"column {j + 1}")
+    return matrix, list(names)
 
 
-def _time_points(times: Floats, bins: int | None) -> tuple[Ints, Floats]:
-    """Each cell's time point, and the times of these: the bins' centres, if there are bins."""
-    if bins is None:
-        points, point_of = np.unique(times, return_inverse=True)
-        mostly_single = len(points) > len(times) / 2 and (points % 1).any()
-        if len(points) > MAX_TIME_POINTS or (len(points) > 50 and mostly_single):
-            raise GrnoptError(
-                f"The cells have {len(points):,} different times, as in pseudotime. "
-                "Average them into time points with bins=, for example bins=20."
-            )
-        return point_of, points
-    if check_count(bins, "bins", 2) > MAX_TIME_POINTS:
-        raise GrnoptError(f"bins can be at most {MAX_TIME_POINTS:,}, not {bins:,}.")
-    edges = np.histogram_bin_edges(times, bins)
-    return np.digitize(times, edges[1:-1]), (edges[:-1] + edges[1:]) / 2
-
-
-def _means(members: Any, matrix: Any) -> Floats:
-    """Each row of `members` picks cells; NaN counts as not measured."""
+def _means(point_of: Any, matrix: Any, cells: Any = None) -> Floats:
+    """The mean at each point of these rows of the matrix. NaN counts as not measured."""
+    cells = point_of if cells is None else cells
+    shape = point_of.max() + 1, matrix.shape[0]
+    members = sparse.csr_array((np.ones(len(cells)), (point_of[: len(cells)], cells)), shape)
 
     def total(values: Any) -> Floats:
-        product = members @ values
-        return np.asarray(product.toarray() if _is_sparse(product) else product, float)
+        return sparse.csr_array(members @ values).toarray()
 
     sums, counts = total(matrix), members.sum(axis=1)[:, None]
     if np.isnan(sums).any():
-        gaps, zeroed = matrix.astype(float), matrix.astype(float)
-        flags, entries = (m.data if _is_sparse(m) else m for m in (gaps, zeroed))
-        flags[:] = np.isnan(entries)
-        entries[flags == 1] = 0
+        zeroed = sparse.csr_array(matrix, dtype=float, copy=True)
+        gaps = zeroed != zeroed
+        np.nan_to_num(zeroed.data, copy=False, posinf=np.inf, neginf=-np.inf)
         sums, counts = total(zeroed), counts - total(gaps)
     return np.asarray(sums / np.where(counts > 0, counts, np.nan))
-
-
-def _is_sparse(matrix: Any) -> bool:
-    return sparse.issparse(matrix)

@@ -1,9 +1,12 @@
 """Times as they are written: `10`, `0h`, `10 min`, `t=5`, `day 3`, `1:30`, `2024-03-01 08:00`."""
 
+from __future__ import annotations
+
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,55 +14,52 @@ import pandas as pd
 from grnopt._base.arrays import Floats
 from grnopt._base.errors import GrnoptError
 from grnopt.io.tables.names import heading
-from grnopt.io.tables.numbers import Notation, is_missing, number, numbers
+from grnopt.io.tables.numbers import as_text, is_missing, number, numbers
 
-_UNITS = {
-    1: "s sec secs second seconds",
-    60: "m min mins minute minutes ' \N{PRIME}",
-    3600: "h hr hrs hour hours hpf hpi",
-    86400: "d day days dpf dpi",
-    604800: "w wk wks week weeks",
+from .samples import Sheet
+
+SECONDS = {"s": 1, "min": 60, "h": 3600, "days": 86400, "weeks": 604800}
+_SPELLINGS = {
+    "s": "s sec secs second seconds",
+    "min": "m min mins minute minutes ' \N{PRIME}",
+    "h": "h hr hrs hour hours hpf hpi",
+    "days": "d day days dpc dpf dpi",
+    "weeks": "w wk wks week weeks",
 }
-SECONDS = {word: size for size, words in _UNITS.items() for word in words.split()}
+UNITS = {word: unit for unit, words in _SPELLINGS.items() for word in words.split()}
+UNIT = "|".join(sorted(UNITS, key=len, reverse=True))
+PREFIX = "time ?point|time|tp|t|zt|ct|hour|day|d|week|min"
 
-_UNIT = "|".join(sorted(SECONDS, key=len, reverse=True))
 _TIME = re.compile(
-    r"(?:(?:time ?point|time|tp|t|zt|ct)[ _=:]*|(?P<before>hour|day|d|week|min)[ _]*)?"
-    rf"(?P<amount>[-+\u2212]?[.,]?\d[\d.,]*(?:e[-+]?\d+)?)(?:[\s_]*(?P<after>{_UNIT})\.?)?"
+    rf"(?:(?P<before>{PREFIX})[ _=:]*)?(?P<amount>(?:[-+\u2212] ?)?[.,]?\d[\d.,]*(?:e[-+]?\d+)?)"
+    rf"(?:[\s_]*(?P<after>{UNIT})\.?)?"
 )
 _CLOCK = re.compile(r"(?:(\d+) days?,? )?(\d+)(?::|\s?h\s?)([0-5]\d)(?::([0-5]\d)|\s?m(?:in)?)?")
-_STAMP = re.compile(r"\d{4}-\d\d-\d\d")
 _HEADING = re.compile(
-    rf"(?:elapsed|sampling)?(?:pseudo)?time(?:s|points?|steps?)?(?:in)?(?P<unit>{_UNIT})?"
+    rf"(?:elapsed|sampling)?(?:pseudo)?time(?:s|points?|steps?)?(?:in)?(?P<unit>{UNIT})?"
 )
-_SHORT_HEADING = re.compile(rf"t|tp|step|zeit|temps|tiempo|tempo|t?(?![smdw]$)(?P<unit>{_UNIT})")
-_DATES = -1
+_SHORT_HEADING = re.compile(rf"t|tp|step|zeit|temps|tiempo|tempo|t?(?![smdw]$)(?P<unit>{UNIT})")
+_STEADY = ("steady", "steadystate", "ss")
+_CURE = "Write times as 10, 0.5h or 10 min, or supply them with times= or samples=."
 
 
-class Times(NamedTuple):
-    """Times, NaN where missing, and their unit in seconds if it is known."""
-
-    values: Floats
-    unit: int | None = None
-
-
-def _parts(cell: str) -> tuple[str, int | None] | None:
+def _parts(cell: str) -> tuple[str, str] | None:
     """The amount, still as text, and its unit."""
     text = cell.strip().casefold()
     if match := _TIME.fullmatch(text):
-        unit = SECONDS.get(match["after"] or match["before"])
-        return None if number(match["amount"]) is None else (match["amount"], unit)
+        amount, unit = match["amount"].replace(" ", ""), match["after"] or match["before"]
+        return None if number(amount) is None else (amount, UNITS.get(unit, ""))
     if match := _CLOCK.fullmatch(text):
         days, hours, minutes, seconds = (int(part or 0) for part in match.groups())
         total = (days * 24 + hours) * 60 + minutes
-        return (str(total * 60 + seconds), 1) if seconds else (str(total), 60)
-    if _STAMP.match(text):
+        return (str(total * 60 + seconds), "s") if seconds else (str(total), "min")
+    if re.match(r"\d{4}-\d\d-\d\d", text):
         try:
             moment = datetime.fromisoformat(text.upper())
         except ValueError:
             return None
-        return f"{moment.replace(tzinfo=moment.tzinfo or UTC).timestamp():.6f}", _DATES
-    return (text, None) if text[-1:].isdigit() and number(text) is not None else None
+        return f"{moment.replace(tzinfo=moment.tzinfo or UTC).timestamp():.6f}", "date"
+    return (text, "") if text[-1:].isdigit() and number(text) is not None else None
 
 
 def is_time(cell: str) -> bool:
@@ -72,63 +72,87 @@ def mostly_times(cells: Sequence[str]) -> bool:
     return 2 * sum(map(is_time, cells)) > len(cells)
 
 
+def ascends(cells: Sequence[str]) -> bool:
+    """Whether the cells are times that mostly rise or start again, as those of a time axis do."""
+    parts = [part for part in map(_parts, dict.fromkeys(cells)) if part]
+    values = [(number(amount) or 0) * SECONDS.get(unit, 1) for amount, unit in parts]
+    return len(values) == len(set(cells)) > 1 and bool((np.diff(values) > 0).mean() >= 0.75)
+
+
 def time_heading(label: str, *, short: bool = False) -> re.Match[str] | None:
     """Match `Time`, `time (min)` and the like; with `short`, also what may name a gene, as `T`."""
+    word, bare = heading(label), heading(re.sub(r"[(\[].*", "", label))
     pattern = _SHORT_HEADING if short else _HEADING
-    word = heading(label)
-    bare = heading(re.sub(r"[(\[].*", "", label))
     return _HEADING.fullmatch(word) or _HEADING.fullmatch(bare) or pattern.fullmatch(word)
 
 
-def parse_times(
-    cells: Sequence[str], label: str, where: Callable[[int], str], notation: Notation
-) -> Times:
-    """The times under the heading `label`, in the smallest unit that they use.
+def with_times(sheet: Sheet, column: pd.Series[Any], *, is_sheet: bool = False) -> Sheet:
+    """The sheet with this column, in the smallest unit that it uses, as its `time`.
 
-    Dates become hours since the earliest.
+    In a sample sheet the order of the rows says little, and a time may be a stage, such as `E6.5`.
     """
-    codes, distinct = pd.factorize(np.array(cells, object))
-
-    def place(k: int) -> str:
-        return where(int((codes == k).argmax()))
-
-    parts = [("", None) if is_missing(cell) else _parts(cell) for cell in distinct]
-    if None in parts:
-        bad = parts.index(None)
-        raise GrnoptError(
-            f"{place(bad)}: {distinct[bad][:40]!r} is not a time. Write times as 10, 0.5h or "
-            "10 min, or supply them with times=."
-        )
-    amounts = numbers([part[0] for part in parts if part], place, notation)
-    match = time_heading(label, short=True)
-    default = SECONDS.get(match["unit"]) if match else None
-    units = [part[1] or default for part in parts if part]
-    used = {unit for unit, amount in zip(units, amounts, strict=True) if abs(amount) > 0}
-    known = sorted(unit for unit in used if unit)
-    if len(used) > 1 and (_DATES in used or (None in used and len(known) > 1)):
-        bad = next(k for k, unit in enumerate(units) if abs(amounts[k]) > 0 and unit != known[0])
-        raise GrnoptError(
-            f"{place(bad)}: the times mix units, or dates and numbers. "
-            "Give every time its unit, or supply them with times=."
-        )
-    if known == [_DATES]:
-        return Times(((amounts - np.nanmin(amounts)) / 3600)[codes], 3600)
-    if known:
-        amounts *= [(unit or known[0]) / known[0] for unit in units]
-    return Times(amounts[codes], known[0] if known else default)
+    match = time_heading(sheet.time_label or str(column.name), short=True)
+    unit = sheet.unit or (UNITS.get(match["unit"], "") if match else "")
+    if column.dtype.kind in "iuf":
+        single = getattr(column.dtype, "itemsize", 8) < 8  # through text, so that 0.1 stays 0.1
+        values = (column.astype(str) if single else column).where(column.notna()).astype(float)
+    elif column.dtype.kind in "mM":
+        elapsed = column if column.dtype.kind == "m" else column - column.min()
+        values, unit = elapsed.dt.total_seconds() / 3600, "h"
+    else:
+        codes, cells = pd.factorize(np.array(as_text(column), object))
+        firsts = sheet.cells.index[np.unique(codes, return_index=True)[1]]
+        try:
+            distinct = replace(sheet, cells=pd.DataFrame({"time": cells}, firsts), unit=unit)
+            amounts, unit = _parse(distinct, is_sheet)
+            values = pd.Series(amounts[codes])
+        except GrnoptError:
+            if not getattr(column.dtype, "ordered", False):
+                raise
+            values = column.cat.codes.astype(float).where(column.notna())
+    return replace(sheet.assign(time=values.to_numpy()), unit=unit)
 
 
-def split_sample_name(name: str) -> tuple[str, str] | None:
-    """(time, the rest) of a name such as `WT_10min_rep2`; None unless one part is a sure time."""
-    words = re.split(r"[_ ]+|(?<=[a-zA-Z])[-.]|[-.](?=[a-zA-Z])", re.sub(r"(?<=\d) ", "", name))
-    found = [i for i, word in enumerate(words) if is_time(word) and number(word) is None]
-    if len(found) != 1:
-        return None
-    return words.pop(found[0]), "_".join(words)
+def _parse(sheet: Sheet, is_sheet: bool) -> tuple[Floats, str]:
+    """The amounts of the distinct times, and their unit. Dates become hours since the earliest."""
+    cells = sheet.cells["time"]
+    empty = cells.map(is_missing).to_numpy(bool)
+    if is_sheet:  # a template marks with ? what is still to be filled in
+        empty = ((empty | cells.map(heading).isin(_STEADY)) & (cells != "?")).to_numpy()
+        words = {re.sub(r"[ _-]?\d.*", "", cell).casefold() for cell in cells[~empty]}
+        if len(words) == 1 and not any(map(is_time, cells)):
+            cells = cells.map(lambda cell: re.sub(r"^[^\W\d_]+[ _-]?", "", cell))
+    parts = [("", "") if gap else _parts(cell) for cell, gap in zip(cells, empty, strict=True)]
+    sheet.refuse([part is None for part in parts], f"{{time!r:.40}} is not a time. {_CURE}")
+    amounts = numbers([part[0] for part in parts if part], sheet.where, sheet.notation)
+    units = np.array([part[1] or sheet.unit for part in parts if part], object)
+    used = list(units[np.abs(amounts) > 0]) or list(units[units != ""]) or [""]
+    if "" in used or "date" in used:
+        wrong = (np.abs(amounts) > 0) & (units != used[0])
+        sheet.refuse(wrong, f"the times mix units, or only some have one. {_CURE}")
+    if used[0] == "date":
+        return (amounts - np.nanmin(amounts)) / 3600, "h"
+    unit = min(used, key=lambda unit: SECONDS.get(unit, 0))
+    amounts *= [SECONDS.get(other, 1) / SECONDS.get(unit, 1) for other in units]
+    timed = replace(sheet, cells=sheet.cells[~empty], unit=unit)
+    if len(timed.cells) > 1:
+        amounts[~empty] = _in_sequence(timed, amounts[~empty], is_sheet)
+    return amounts, unit
 
 
-def ascends(cells: Sequence[str]) -> bool:
-    """Whether the cells are times that mostly increase, as those of a time axis do."""
-    parts = [_parts(cell) for cell in cells]
-    values = [(number(part[0]) or 0) * abs(part[1] or 1) for part in parts if part]
-    return len(values) == len(cells) > 1 and bool((np.diff(values) > 0).mean() >= 0.75)
+def _in_sequence(sheet: Sheet, amounts: Floats, is_sheet: bool) -> Floats:
+    """Settle what only the times together can: the dash of `Day-1`, and a clock past midnight."""
+    cells, steps = sheet.cells["time"].astype(str).str.casefold(), np.diff(amounts)
+    rising, dashed = (steps > 0).all(), cells.str.match(r"[a-z ]+-").to_numpy(bool)
+    if dashed.all() and (is_sheet or not rising):
+        return np.abs(amounts)
+    if dashed.all() or not (rising or (0 in amounts and amounts.max() > 0)):
+        sheet.refuse(dashed, f"the dash in {{time!r}} may or may not be a minus sign. {_CURE}")
+    day = SECONDS["days"] / SECONDS.get(sheet.unit, 3600)
+    if cells.str.match(r"[zc]t|\d+ ?[:h] ?\d\d").all() and day / 4 < np.ptp(amounts) < day:
+        past = (steps < 0) & (amounts[1:] < amounts[0])
+        once = (steps < 0).sum() == 1 and amounts[-1] < amounts[0]
+        if once or (past.any() and not is_sheet and -steps[past][0] >= day / 2):
+            fault = "{time!r} may be early or on the next day. Count on (26:00), or give times=."
+            sheet.refuse(np.append(False, past), fault)
+    return amounts

@@ -42,7 +42,7 @@ def check_genes(genes: Sequence[str], source: str, place: Callable[[int], str]) 
         repeated = [gene for gene, count in Counter(genes).items() if count > 1]
         first = genes.index(repeated[0])
         also = f" So do {listed(repeated[1:])}." if repeated[1:] else ""
-        date = " A spreadsheet may have made one date of two names." * is_date(repeated[0])
+        date = " A spreadsheet made one date of two names." * bool(_DATE.fullmatch(repeated[0]))
         raise GrnoptError(
             f"{source}: the gene {repeated[0]!r} appears twice, in {place(first)} and "
             f"{place(genes.index(repeated[0], first + 1))}.{also}{date} "
@@ -50,14 +50,16 @@ def check_genes(genes: Sequence[str], source: str, place: Callable[[int], str]) 
         )
 
 
-def is_date(name: str) -> bool:
-    """Whether the name is like `1-Mar`, which a spreadsheet makes of MARCH1."""
-    return _DATE.fullmatch(name) is not None
+def case_twins(names: Iterable[str]) -> list[tuple[str, str]]:
+    """The pairs of names that differ only in letter case."""
+    first: dict[str, str] = {}
+    pairs = ((first.setdefault(name.casefold(), name), name) for name in dict.fromkeys(names))
+    return [(one, other) for one, other in pairs if one != other]
 
 
 def warn_of_dates(names: Iterable[str], source: str) -> None:
-    """Warn of gene names that have become dates."""
-    if dates := list(filter(is_date, dict.fromkeys(names))):
+    """Warn of names like `1-Mar`, which a spreadsheet makes of MARCH1."""
+    if dates := list(filter(_DATE.fullmatch, dict.fromkeys(names))):
         warn(
             f"{source}: a spreadsheet seems to have turned gene names into dates: {listed(dates)}. "
             "They are kept as they stand; restore them from the original file."

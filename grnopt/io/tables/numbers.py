@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -27,6 +28,13 @@ _LONGEST = 400
 def is_missing(cell: str) -> bool:
     """Whether the cell is one of the usual spellings of a missing value."""
     return cell.strip().casefold() in MISSING_WORDS
+
+
+def as_text(column: pd.Series[Any]) -> list[str]:
+    """The cells as a file would hold them: 1, though a gap in its column made it 1.0."""
+    codes, cells = pd.factorize(column)
+    texts = [str(c).removesuffix(".0") if isinstance(c, float) else str(c).strip() for c in cells]
+    return list(np.array([*texts, ""], object)[codes])
 
 
 def _readings(cell: str) -> list[tuple[float, str, str]]:
@@ -59,9 +67,15 @@ class Notation:
     stated: bool = False
 
     @classmethod
-    def stating(cls, decimal: str) -> Notation:
-        """The notation with this decimal mark, whatever the cells suggest."""
-        return cls(frozenset(decimal), frozenset(".,") - {decimal}, stated=True)
+    def of(cls, cells: Collection[str], separator: str, decimal: str | None) -> Notation:
+        """That of a table with these cells. A decimal mark that is given overrules them."""
+        if decimal:
+            return cls(frozenset(decimal), frozenset(".,") - {decimal}, stated=True)
+        seen = cls().seeing(cells)
+        commas = separator == ";" and any("," in c and number(c) is not None for c in cells)
+        if commas and "." not in seen.decimal and "," not in seen.thousands:
+            return cls(seen.decimal | {","}, seen.thousands)  # why else use semicolons?
+        return seen
 
     def seeing(self, cells: Iterable[str]) -> Notation:
         """With the evidence of those cells that can be read in only one way."""

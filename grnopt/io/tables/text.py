@@ -1,21 +1,23 @@
-"""A file's bytes as text."""
+"""A file's bytes as text, and the dialect of that text."""
 
 import gzip
-import math
 import os
+import re
 import zlib
 from pathlib import Path
 
-import charset_normalizer
+import chardet
+import clevercsv
+import numpy as np
 
 from grnopt._base.errors import GrnoptError
 from grnopt._base.files import FilePath
 
 MAX_BYTES = 2_000_000_000
+SEPARATORS = ["\t", ";", ",", " "]
 
-# The first that fits is taken. A table has too little prose for the detector's own ranking, which
-# reads the UTF-8 of TGFβ as Western European.
-ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252", "utf_16_le"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"]
+_PADDING = re.compile(r"(?<=[\t;, ]) +| +(?=[\t;,])")
 
 
 def read_bytes(path: FilePath) -> bytes:
@@ -40,15 +42,48 @@ def read_bytes(path: FilePath) -> bytes:
     raise GrnoptError(f"{path} is over the limit of {MAX_BYTES / 1e9:g} GB. Cut it down first.")
 
 
-def decode(content: bytes, source: FilePath) -> str:
+def decode(content: bytes, source: FilePath, encoding: str | None = None) -> str:
     """The text, with no byte-order mark and every line ending in a plain newline."""
-    fits = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=math.inf)
-    texts = (str(fit) for fit in sorted(fits, key=lambda fit: ENCODINGS.index(fit.encoding)))
-    if (text := next((text for text in texts if "\0" not in text), None)) is None:
+    enough = 1000 if content.isascii() else len(content)
+    found = encoding or chardet.detect(content, max_bytes=enough, include_encodings=_ENCODINGS)
+    try:
+        text = content.decode(found if isinstance(found, str) else found["encoding"] or "utf-8")
+    except (UnicodeError, LookupError) as error:
+        raise GrnoptError(f"{source}: {error}. Save it in UTF-8, or give encoding=.") from None
+    if "\0" in text:
         raise GrnoptError(f"{source} is not a text file. Save it as text in UTF-8.")
+    text = text.removeprefix("\ufeff")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def read_text(path: FilePath) -> str:
     """The file's text. See `decode`."""
     return decode(read_bytes(path), path)
+
+
+def find_separator(text: str) -> str:
+    """What parts the cells, judged by a dozen rows under any title."""
+    lines = text[:5_000_000].split("\n", 200)[:200]
+    rows = [line for line in lines if line.strip() and not line.startswith(("#", '"#'))]
+    rows = [_PADDING.sub("", row[:400].strip(" ")) for row in rows[-12:]]
+    common = [mark for mark in SEPARATORS if 2 * sum(mark in row for row in rows) > len(rows)]
+    dialect = clevercsv.Sniffer().sniff("\n".join(rows), delimiters=common or SEPARATORS)
+    return (dialect and dialect.delimiter) or [*common, ","][0]
+
+
+def tidy(text: bytes, separator: str, source: str) -> bytes:
+    """With nothing in the empty rows, and every quoted cell on one line and without padding."""
+    mark = re.escape(separator.encode())
+
+    def cell(match: re.Match[bytes]) -> bytes:
+        if not match[2]:
+            row = text.count(b"\n", 0, match.start())
+            raise GrnoptError(f"{source}, row {row}: a quotation mark is never closed. Close it.")
+        return match[1].replace(b"\n", b" ") + match[2]
+
+    if b'"' in text:
+        octets = np.frombuffer(text, np.uint8)
+        odd = np.logical_xor.reduceat(octets == ord('"'), np.flatnonzero(octets == ord("\n")))
+        if odd.any() or (separator != " " and b' "' in text):
+            text = re.sub(rb'(?<=[\n%b]) *+("(?:[^"]++|"")*+)("?)' % mark, cell, text)
+    return re.sub(rb'\n(?:[%b \t"\x1a\xc2\xa0]++|```)(?=\n)' % mark, b"\n", text)

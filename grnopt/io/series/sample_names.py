@@ -1,0 +1,77 @@
+"""Times and series from names such as `wt_10min_r1`, where the names allow only one reading."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from .times import PREFIX, UNIT, is_time
+
+_AMOUNT = r"\d+(?:[.,]\d+)?"
+# A lookahead, since readings may overlap: `rep_1_day_2` holds both `1_day` and `day_2`.
+_TIME = re.compile(
+    rf"(?<![^\W_])(?=((?:{PREFIX})[ _=]?-?{_AMOUNT}(?:{UNIT})?"
+    rf"|(?:(?<![^_ ])-)?{_AMOUNT}(?: |_(?=[a-z]{{2}}))?(?:{UNIT}))(?![^\W_]))",
+    re.IGNORECASE,
+)
+_REPLICATE = re.compile(r"(?:^|_)(?:r|rep|replicate)_?\d+$", re.IGNORECASE)
+
+
+def plain_name(name: str) -> str:
+    """Without the folder and ending of an alignment file, as featureCounts heads its columns."""
+    return re.sub(r"(?i)^(?:.*[/\\])?(.+?)(?:[._]?(?:sorted|aligned).*)?\.[bs]am$", r"\1", name)
+
+
+def split_names(names: Sequence[str]) -> tuple[list[str], list[str], str]:
+    """Each sample's time (? if unsure) and series, and what speaks against this reading."""
+    if all(map(is_time, names)):
+        parts = [("", name, "") for name in names]
+    else:
+        parts = [_split(plain_name(name)) for name in names]
+    times = [time for _, time, _ in parts]
+    if "?" in times:
+        return times, [], f"{names[times.index('?')]!r} does not hold exactly one time"
+    if (i := _numbered_by_dots(times)) is not None:
+        return ["?"] * len(names), [], f"the end of {times[i]!r} may be a decimal or a replicate"
+    before = [re.search(r"(?<![^\W_])\d+\W?_?$", start) for start, _, _ in parts]
+    leads = {match[0][:-1] if match else "" for match in before}
+    fractions = all(re.match(r"(0|5|25|50|75)\D", time) for time in times)
+    dotted = any(start.endswith(".") and "." in time for start, time, _ in parts)
+    if dotted or (any(before) and (fractions or leads & {"", "0"})):
+        times = ["?" if lead or dotted else time for lead, time in zip(before, times, strict=True)]
+        return times, [], f"in {names[times.index('?')]!r}, a number may be part of the time"
+    words = [re.findall(r"[^_ .-]+", f"{start} {end}") for start, _, end in parts]
+    for k in [] if any(before) else (0, 1, -1, -2, -3):
+        column = [row[k] for row in words if -len(row) <= k < len(row)]
+        if len(set(column)) == len(names) and all(word[-1:].isdigit() for word in column):
+            stems = [word.rstrip("0123456789") for word in column]
+            for row, stem in zip(words, stems, strict=True):  # the 12 of S12 says nothing
+                row[k] = stem if len(set(stems)) > 1 else ""
+    labels = ["_".join(filter(None, row)) for row in words]
+    if not any(labels) and all(map(is_time, names)):
+        return times, [], ""
+    if len(set(zip(labels, times, strict=True))) < len(names):
+        return times, [], "the names do not tell apart the samples of one time"
+    sizes = Counter(_REPLICATE.sub("", label) for label in labels)
+    for name, label in zip(names, labels, strict=True):
+        if sizes[_REPLICATE.sub("", label)] == 1 < len(names):
+            return times, [], f"{name!r} would be a series of its own"
+    return times, [label or "0" for label in labels] if len(set(labels)) > 1 else [], ""
+
+
+def _split(name: str) -> tuple[str, str, str]:
+    """What comes before the time, the time, and what follows."""
+    found = list(_TIME.finditer(name))
+    if len({match.end(1) for match in found}) != 1:
+        return "", "?", ""
+    return name[: found[0].start()], found[0][1], name[found[0].end(1) :]
+
+
+def _numbered_by_dots(times: Sequence[str]) -> int | None:
+    """One of the times, if they go like 2.1, 2.2, 4.1, 4.2, or as pandas has it: 2, 2.1, 4, 4.1."""
+    digits = defaultdict(set)
+    for time in times:
+        whole, _, digit = time.partition(".")
+        digits[whole] |= {digit} - {""}
+    counted = all(found == set("12345678"[: len(found)]) for found in digits.values())
+    dotted = [i for i, time in enumerate(times) if "." in time and not time.startswith(("0.", "."))]
+    return dotted[0] if counted and dotted and len(digits) > 1 else None
