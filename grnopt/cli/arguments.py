@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from grnopt._base.plugin import MEAN
 
-EDGE_FILE_KEYWORDS = ("columns", "weights", "zero", "separator", "sheet")
+EDGE_FILE_KEYWORDS = ("columns", "weights", "zero", "separator", "sheet", "encoding")
 _EDGE_FILE_VALUES = {
     "columns": "REGULATOR,TARGET[,SIGN]|ROLE=NAME,...",
     "weights": "known|probabilities",

@@ -20,6 +20,7 @@ def read_edges(
     zero: str | None = None,
     separator: str | None = None,
     sheet: str | None = None,
+    encoding: str | None = None,
 ) -> pd.DataFrame:
     """The true edges of a gold standard: an edge table, a matrix or a SIF file.
 
@@ -28,9 +29,8 @@ def read_edges(
     The options are those of `read_prior`.
     """
     check_choice(weights, "weights", None, "known")
-    edges = true_edges(
-        read_edge_table(path, columns, separator, sheet), str(path), columns, weights, zero
-    )
+    table = read_edge_table(path, columns, separator=separator, sheet=sheet, encoding=encoding)
+    edges = true_edges(table, str(path), columns, weights, zero)
     warn_of_dates(edges.attrs["genes"], str(path))
     return edges
 

@@ -1,13 +1,16 @@
 """The layouts of a file of edges: a table with or without a header, SIF, or a list of genes."""
 
+import re
 from collections.abc import Sequence
-from itertools import dropwhile, islice
+from itertools import dropwhile
 from pathlib import PurePath
 from statistics import median_high
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
+from grnopt._base.arrays import Bools
 from grnopt._base.errors import GrnoptError
 from grnopt._base.files import FilePath, unguard
 from grnopt.io.series.labels import GENE
@@ -18,12 +21,12 @@ from grnopt.io.tables.table import Table, read_table
 from .cells import SIGNS, are_values, is_weight
 from .columns import HEADINGS, PAIR, Named, named_columns, roles
 from .matrices import AXES
-from .sif import read_sif, sif_edges
+from .sif import sif_edges
 
 Cells = Sequence[str]
 Rows = dict[int, Cells]
 
-_TOP_ROWS = 100
+_TOP_ROWS = 200
 _LIST_HEADINGS = GENE | set(HEADINGS["regulator"].split()) - {"gene1"}
 # RegulonDB's older files have no header. By the place of the signs, these are their columns.
 _REGULONDB = {
@@ -40,67 +43,81 @@ class EdgeFile(NamedTuple):
     lone: list[str]
 
 
-def read_edge_file(
-    path: FilePath, columns: Named, separator: str | None, sheet: str | None
-) -> EdgeFile:
+def read_edge_file(path: FilePath, columns: Named, **reading: str | None) -> EdgeFile:
     """The file's rows, as text under their own headings or under 1, 2, 3 if they have none."""
     sif = ".sif" in PurePath(str(path).lower()).suffixes
-    table = read_sif(path) if sif and not separator else None
-    table = table or read_table(path, separator=separator, sheet=sheet)
-    # Tuples, which the garbage collector stops walking: that halves the time of a large file.
-    every: Rows = dict(
-        zip(table.rows, map(tuple, map(table.cells, range(len(table)))), strict=True)
-    )
-    indents = [_indent(cells) for cells in islice(every.values(), _TOP_ROWS) if cells[1:]]
-    if margin := min(indents, default=0):
-        every = {n: cells if any(cells[:margin]) else cells[margin:] for n, cells in every.items()}
+    table = read_table(path, **reading)
+    separator = reading["separator"] or _separator(table, sif)
+    if separator != table.separator:
+        table = read_table(path, **reading | {"separator": separator})
+    every = _rows(table, _TOP_ROWS)  # the layout shows in these, and pandas reads the rest
+    margin = min((_indent(cells) for cells in every.values() if cells[1:]), default=0)
+    every = {n: cells if any(cells[:margin]) else cells[margin:] for n, cells in every.items()}
     named = set() if columns in AXES else set(map(heading, named_columns(columns).values()))
-    top = next((n for n in islice(every, _TOP_ROWS) if _is_header(n, every, named)), 0)
+    top = next((n for n in every if _is_header(n, every, named - {"", "none"})), 0)
     header = every.get(top, [])
-    rows = {
-        n: cells
-        for (n, cells), line in zip(every.items(), table.lines, strict=True)
-        if n > top and cells and cells != header
-        if cells[0][:1] != "#" or not _is_comment(cells, line, sif)
-    }
-    if not (rows or header):
+    table = table.take((table.places > top) & ~_comments(table, sif))
+    if not (len(table) or header):
         raise GrnoptError(f"{path} is empty. Give it a row for each edge.")
+    rows = {n: cells[margin:] or cells for n, cells in _rows(table, _TOP_ROWS).items()}
     if list(roles(header).items()) in ([], [("regulator", 0), ("target", 2), ("sign", 1)]) and (
         sif or (not header and columns is None and _is_sif(rows))
     ):
-        return EdgeFile(*sif_edges(rows, str(path)))
-    if not header and (names := _as_list(table, rows)) is not None:
-        return EdgeFile(None, names)
-    rows = _without_notes(rows if header else _without_title(rows))
-    if not header and (columns in AXES or _is_matrix(list(islice(rows.values(), _TOP_ROWS)))):
-        header = rows.pop(min(rows))
-    elif not header and "RegulonDB" in "".join(table.lines[: table.rows.index(min(rows))]):
-        first = rows[min(rows)]
-        header = next((h for j, h in _REGULONDB.items() if first[j:] and first[j] in SIGNS), [])
-        rows = {n: cells[: len(header) or None] for n, cells in rows.items()}
-    frame, guarded = _frame(rows, header, str(path)), any("'" in line for line in table.lines)
-    return EdgeFile(frame.map(unguard, na_action="ignore") if guarded else frame, [])
+        return EdgeFile(
+            *sif_edges({n: c[margin:] or c for n, c in _rows(table).items()}, str(path))
+        )
+    if not header and _as_list(table, rows) is not None:
+        return EdgeFile(None, _as_list(table, _rows(table)) or [])
+    if not header:
+        rows = _without_title(rows)
+        first, top = rows[min(rows)], min(rows) - 1
+        if columns in AXES or _is_matrix(list(rows.values())):
+            header, top = first, top + 1
+        elif any("RegulonDB" in "".join(cells) for n, cells in every.items() if n <= top):
+            header = next((h for j, h in _REGULONDB.items() if first[j:] and first[j] in SIGNS), [])
+            header = header and [*header, *["evidence"] * max(map(len, rows.values()))]
+    width = max(map(len, [header, *rows.values()])) + 1  # one more, to see a row that is too long
+    return EdgeFile(
+        _frame(table.take(table.places > top), header, range(margin, margin + width)), []
+    )
 
 
-def read_edge_table(
-    path: FilePath, columns: Named, separator: str | None, sheet: str | None
-) -> pd.DataFrame:
+def read_edge_table(path: FilePath, columns: Named, **reading: str | None) -> pd.DataFrame:
     """The same, for a file that must have edges."""
-    edges, lone = read_edge_file(path, columns, separator, sheet)
+    edges, lone = read_edge_file(path, columns, **reading)
     if edges is None:
         raise GrnoptError(f"{path} lists genes, not edges. Give each row a regulator and a target.")
     edges.attrs["genes"] = tuple(lone)
     return edges
 
 
+def _separator(table: Table, sif: bool) -> str:
+    """Names such as ARG5,6 mislead a guess. SIF has tabs if there are any, else spaces."""
+    lines = table.take(slice(None if sif else _TOP_ROWS)).lines
+    tabs = [re.search(r"[^,;\s] *\t+ *[^,;\s]", line) for line in lines]  # not mere padding
+    if (any if sif else all)(tabs) or (sif and all(line.endswith("\t") for line in lines)):
+        return "\t"
+    if sif and not any(re.match(r"[^# ][^ ]*[,;] *[^ ,;]+[,;]", line) for line in lines):
+        return " "  # unless a spreadsheet has made it CSV
+    return "," if lines[0].startswith("regulator,target,") else table.separator
+
+
 def _indent(cells: Cells) -> int:
     return next((j for j, cell in enumerate(cells) if cell), 0)
 
 
-def _is_comment(cells: Cells, line: str, sif: bool) -> bool:
-    """Of a row that starts with #. Quotes make it a name, and `#1` is one anyway."""
-    named = line.startswith('"') or cells[0][1:2].isdigit()
-    return not (named and (sif or len(cells) > 1))
+def _rows(table: Table, most: int | None = None) -> Rows:
+    return {int(row): table.cells(i) for i, row in enumerate(table.places[:most])}
+
+
+def _comments(table: Table, sif: bool) -> Bools:
+    """The rows that start with #. Quotes make it a name, and `#1` is one anyway."""
+    found = table.starting("#") | table.starting('"#') | table.starting(" ")
+    for i in np.flatnonzero(found).tolist():
+        first, *others = table.cells(i) or [""]
+        named = table.line(i).startswith('"') or first[1:2].isdigit()
+        found[i] = first.startswith("#") and not (named and (sif or others))
+    return found
 
 
 def _is_sign(cell: str) -> bool:
@@ -111,9 +128,7 @@ def _is_header(number: int, rows: Rows, named: set[str]) -> bool:
     """Genes may be called Gene1 and Gene2: then a sign follows, or they come again."""
     cells = rows[number]
     found = roles(cells)
-    if len(cells) > 1 and any(
-        heading(cell) in named - {"", "none"} for cell in cells if not _is_sign(cell)
-    ):
+    if len(cells) > 1 and any(heading(cell) in named for cell in cells if not _is_sign(cell)):
         return True
     if found.keys() > set(PAIR) or (len(found) > 1 and not cells[0]):
         return True
@@ -146,34 +161,41 @@ def _without_title(rows: Rows) -> Rows:
     return dict(dropwhile(lambda item: is_title(*item), rows.items())) or rows
 
 
-def _without_notes(rows: Rows) -> Rows:
-    """Less the prose under the last edge."""
-    while rows and len(cells := rows[next(reversed(rows))]) == 1 and _is_prose(cells):
-        rows.popitem()
-    return rows
-
-
 def _is_prose(cells: Cells) -> bool:
     wordy = any(" " in cell or cell.endswith(":") for cell in cells)
     return wordy and not any(map(_is_sign, cells[2:]))
 
 
-def _frame(rows: Rows, header: Cells, source: str) -> pd.DataFrame:
-    lines = list(rows.values())
-    width = max(map(len, lines), default=0)
+def _frame(table: Table, header: Cells, columns: range) -> pd.DataFrame:
+    """The rows under the header, less its repeats, and less notes and totals under the last."""
+    header = list(map(unguard, header))
+    if not len(table):
+        return pd.DataFrame(columns=header)
+    raw = table.frame(dict.fromkeys(columns, object)).to_numpy()
+    codes, texts = pd.factorize(raw.ravel())
+    cells = np.array([*(unguard(text.strip()) for text in texts), ""], object)[codes]
+    cells = cells.reshape(raw.shape)
+    filled = cells != ""
+    kept = filled.any(axis=1) & ((cells[:, : len(header)] != header).any(axis=1) | (not header))
+    for i in range(len(cells) - 1, 0, -1):
+        note = _is_prose(cells[i, :1].tolist()) and not filled[i, 1:].any()
+        if kept[i] and not (note or (heading(cells[i, 0]) == "total" and not filled[i, 1])):
+            break
+        kept[i] = False
+    cells, filled, rows = cells[kept], filled[kept], pd.Index(table.places[kept], name="row")
+    width = len(np.trim_zeros(filled.any(axis=0), "b"))
     if header and width == len(header) + 1:
-        counted = all(cells[0] == str(i + 1) for i, cells in enumerate(lines))
-        if counted or are_values(cell for cells in lines for cell in cells[1:3]):
-            header = ("", *header)  # R gives its row names no heading
+        counted = all(cell == str(i + 1) for i, cell in enumerate(cells[:, 0]))
+        if counted or are_values(cells[:, 1:3].flat):
+            header = ["", *header]  # R gives its row names no heading
     if header and width > len(header):
-        row = next(row for row, cells in rows.items() if len(cells) > len(header))
+        i = int(filled[:, len(header) :].any(axis=1).argmax())
         raise GrnoptError(
-            f"{source}, row {row} has {len(rows[row])} cells, but the header has {len(header)}. "
-            "Put in quotes any cell that holds the separator."
+            f"{table.source}, row {rows[i]} has {len(np.trim_zeros(filled[i], 'b'))} cells, but "
+            f"the header has {len(header)}. Put in quotes any cell that holds the separator."
         )
-    frame = pd.DataFrame(lines, pd.Index(list(rows), name="row"), dtype=object)
-    labels = pd.Index(list(map(unguard, header)) or range(1, width + 1))
-    return frame.reindex(columns=range(len(labels))).set_axis(labels, axis=1)
+    labels = pd.Index(header or range(1, width + 1))
+    return pd.DataFrame(cells[:, : len(labels)], rows, labels, object)
 
 
 def _is_sif(rows: Rows) -> bool:

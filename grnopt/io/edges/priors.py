@@ -25,16 +25,19 @@ def read_prior(
     zero: str | None = None,
     separator: str | None = None,
     sheet: str | None = None,
+    encoding: str | None = None,
 ) -> Prior:
     """A prior from an edge table, a matrix, a SIF file or a list of regulators.
 
     Args:
         others, genes, columns, weights, zero: as for `Prior.from_frame`.
         regulators, max_regulators, self_loops: as for `Prior`.
-        separator, sheet: as for `read_series`.
+        separator, sheet, encoding: as for `read_series`.
     """
     prior = Prior(regulators, max_regulators, self_loops, others=others)
-    edges, listed = read_edge_file(path, columns, separator, sheet)
+    edges, listed = read_edge_file(
+        path, columns, separator=separator, sheet=sheet, encoding=encoding
+    )
     if edges is None:
         warn_of_dates(listed, str(path))
         allowed = [name for name in listed if prior.regulators is None or name in prior.regulators]

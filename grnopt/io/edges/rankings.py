@@ -22,13 +22,19 @@ _MERITS = ["probability", "gain", "present"]
 
 
 def read_ranking(
-    path: FilePath, *, columns: Named = None, separator: str | None = None, sheet: str | None = None
+    path: FilePath,
+    *,
+    columns: Named = None,
+    separator: str | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
 ) -> pd.DataFrame:
     """Some method's ranking, for `evaluate`: regulator, target and weight, the best first.
 
     The larger a weight's size, the surer the edge. The options are those of `read_prior`.
     """
-    edges, source = read_edge_table(path, columns, separator, sheet), str(path)
+    edges = read_edge_table(path, columns, separator=separator, sheet=sheet, encoding=encoding)
+    source = str(path)
     found, genes = columns_of(edges, columns, source, zeros=True, ranked=True)
     warn_of_dates(genes, source)
     table = pd.DataFrame({role: found[role].to_numpy() for role in PAIR}, dtype=object)

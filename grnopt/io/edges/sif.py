@@ -6,19 +6,9 @@ from collections.abc import Sequence
 import pandas as pd
 
 from grnopt._base.errors import GrnoptError
-from grnopt._base.files import FilePath, unguard
-from grnopt.io.tables.table import Table, read_table
+from grnopt._base.files import unguard
 
 from .cells import meaning
-
-
-def read_sif(path: FilePath) -> Table | None:
-    """Cytoscape's rule: tabs if there are any, else spaces. None if a spreadsheet made it CSV."""
-    table = read_table(path, separator="\t")
-    if any("\t" in line.strip() for line in table.lines) or all("\t" in n for n in table.lines):
-        return table
-    saved = any(re.match(r"[^# ][^ ]*[,;] *[^ ,;]+[,;]", line) for line in table.lines)
-    return None if saved else read_table(path, separator=" ")
 
 
 def sif_edges(rows: dict[int, Sequence[str]], source: str) -> tuple[pd.DataFrame, list[str]]:

@@ -26,6 +26,7 @@ def triples(edges):
         "A\tB\tActivation\t1234;5678|B\tNA\tRepression\t91011",
         "A activates B|B inhibits NA|C",
         "A\t1\tB|B\t-1\tNA",
+        ",,regulator,target,sign|,,A,B,+|,,regulator,target,sign|,,B,NA,-|,,Total,,2",
     ],
 )
 def test_layouts(file, text):
@@ -49,6 +50,20 @@ def test_layouts(file, text):
 )
 def test_unsigned_edges_get_no_sign(file, text, name):
     assert triples(read_edges(file(text, name))) == [["A", "B", 0], ["A", "C", 0]]
+
+
+@pytest.mark.parametrize("row", ["A,G{},+", '"A" "G{}" 1', "A\tactivates\tG{}"])
+def test_a_long_file_is_read_to_its_end(file, row):
+    rows = [row.format(i) for i in range(500)]
+    rows.insert(400, "# A,B,+")
+    assert triples(read_edges(file("|".join(rows))))[-2][:2] == ["A", "G498"]
+    assert len(read_edges(file("|".join(rows)))) == 500
+    assert len(read_prior(file("|".join(f"G{i}" for i in range(500)))).regulators) == 500
+
+
+def test_encoding_is_passed_on(file):
+    path = file("regulator,target|ген,B", encoding="cp1251")
+    assert triples(read_edges(path, encoding="cp1251")) == [["ген", "B", 0]]
 
 
 def test_genes_called_gene1_are_no_header(file):
