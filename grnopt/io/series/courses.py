@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from grnopt._base.arrays import Ints
 from grnopt._base.errors import GrnoptError
 
 from .samples import DOSE, Samples, Sheet, distinct, whole_numbers
@@ -66,7 +67,7 @@ def check_repeats(sheet: Sheet, among: object, course: object, cure: str = "") -
         )
 
 
-def _details(sheet: Sheet, course: object) -> pd.Series:
+def _details(sheet: Sheet, course: Ints) -> pd.Series:
     """What tells apart the samples of one condition that were not treated alike."""
     cells = sheet.cells.assign(course=course).reset_index(drop=True)
     followed, timed = cells["series"] != "", cells["time"].notna()

@@ -34,12 +34,13 @@ def split_geo(table: Table) -> tuple[Table, dict[str, list[str]]]:
 
 def read_midas(table: Headed) -> Samples:
     """Treatments (TR:) are inputs, and each DV: column is measured at the time under its DA:."""
-    body, header = table.body, table.header
+    body, header = table.body, [label[:3].upper() + label[3:] for label in table.header]
     named: dict[str, dict[str, int]] = defaultdict(dict)
     for j, label in enumerate(header):
         kind, name, detail = [*map(str.strip, label.split(":")), "", ""][:3]
         inhibitor = "i" * (detail.lower() == "inhibitors" and not name.endswith("i"))
-        named["line" if "cellline" in heading(label) else kind][name + inhibitor] = j
+        name = "ALL" if kind == "DA" and name.upper() == "ALL" else name + inhibitor
+        named["line" if "cellline" in heading(label) else kind][name] = j
     genes, measured = list(named["DV"]), [j for j, h in enumerate(header) if h.startswith("DV:")]
     check_genes(
         [header[j][3:] for j in measured], body.source, lambda k: f"column {measured[k] + 1}"
@@ -99,7 +100,9 @@ def from_inferelator(sheet: Sheet) -> Sheet | None:
         rows.append((row_of[name], series, time))
         for k, following in enumerate(after[name]):
             rows += [(row_of[name], following, time)] * (k > 0)
-            pending.append((following, following if k else series, time + gaps[row_of[following]]))
+            pending.append(
+                (following, following if k else series, time + gaps.item(row_of[following]))
+            )
     reached = {name for name, _, _ in pending}
     sheet.refuse([n not in reached for n in names], "prevCol leads to no first sample. Correct it.")
     places, labels, times = map(list, zip(*rows, strict=True))

@@ -9,7 +9,7 @@ import pandas as pd
 from grnopt._base.arrays import Ints
 from grnopt._base.errors import GrnoptError
 from grnopt._base.files import unguard
-from grnopt.io.tables.names import case_twins, check_gene_count, check_genes, heading, warn_of_dates
+from grnopt.io.tables.names import check_gene_count, check_genes, heading, twins, warn_of_dates
 from grnopt.io.tables.numbers import is_missing, number
 from grnopt.io.tables.table import Table
 
@@ -75,7 +75,7 @@ def read_gene_rows(table: Headed, roles: Roles, used: list[int]) -> Samples:
         lambda i, k: f"gene {genes[gene_of[i]]}" + f", column {columns[k] + 1}" * (width > 1),
     )
     about = {
-        role: [(label, list(np.repeat(cells, width))) for label, cells in down.get(role, ())]
+        role: [(label, np.repeat(cells, width).tolist()) for label, cells in down.get(role, ())]
         + [(label, cells * count) for label, cells in across.get(role, ())]
         for role in down | across
     }
@@ -155,13 +155,13 @@ def _groups(
     table: Headed, body: Table, side: int, keys: dict[int, str], unused: list[int]
 ) -> tuple[list[str], Ints, About, Ints]:
     """The genes and each row's gene; what the keys say of each group, and each row's group."""
-    frame = body.frame(dict.fromkeys([side, *keys], "category"))
+    frame = body.frame(dict.fromkeys([side, *keys], object))
     gene_of, genes = _coded(frame[side])
     coded = {j: _coded(frame[j]) for j in keys}
     group_of, *more = (codes for codes, _ in coded.values())
     for codes in more:
         group_of = pd.factorize(group_of * len(body) + codes)[0]
-    for one, other in case_twins(genes):
+    for one, other in twins(genes):
         first, second = (gene_of == genes.index(name) for name in (one, other))
         if not np.isin(group_of[first], group_of[second]).any():
             raise GrnoptError(
@@ -204,10 +204,8 @@ def _with_repeats(
 
 def _coded(column: pd.Series) -> tuple[Ints, list[str]]:
     """Each row's code, in the order of first appearance, and the text of each code."""
-    codes, found = pd.factorize(column.cat.codes.to_numpy())
-    merged, texts = pd.factorize(
-        np.array([c.strip() for c in column.cat.categories[found]], object)
-    )
+    codes, found = pd.factorize(column.to_numpy())
+    merged, texts = pd.factorize(np.array([cell.strip() for cell in found], object))
     return merged[codes], list(map(unguard, texts))
 
 

@@ -51,8 +51,10 @@ def role_of(
         return "ignore" if word in REMARKS | SERIES and not filled else "gene"
     if word in SAMPLE and len(distinct) == len(cells):
         return "sample"
-    values = [number(cell) for cell in distinct]
-    apart = len(distinct) == most > 1 and len(set(zip(cells, times, strict=True))) == len(cells)
+    values, binary = [number(cell) for cell in distinct], distinct == {"0", "1"}
+    # Whether each value has each time once, with no more values than that takes.
+    apart = len(distinct) == most > 1 and len(set(zip(filled, times, strict=False))) == len(cells)
+    counted = 0 not in values and 1 < len(distinct) <= len(cells) / 2
     if word in SERIES:
         blocks = len(list(groupby(filled))) == len(distinct) and "0" not in distinct
         if most > 1 or None in values or len(distinct) == 1 or blocks:
@@ -63,12 +65,10 @@ def role_of(
         spoilt = all(cell[0] in "0123456789<>" for cell in distinct)  # such as `0.5 ng` or `<1`
         if word in REMARKS or (len(distinct) in (1, len(filled)) and not spoilt):
             return "ignore"
-    elif (
-        word in MAYBE_SERIES and (apart or 0 not in values) and 1 < len(distinct) <= len(cells) / 2
-    ):
-        if apart:
+    elif word in MAYBE_SERIES and (apart or counted):
+        if apart and not binary:
             return "series"
-    elif not before_time and not (apart and None not in values and distinct != {"0", "1"}):
+    elif not before_time and (not apart or binary or None in values):
         return "gene"
     raise GrnoptError(
         f"{source}: {label!r} holds {filled[0][:20]!r}, and may be a label or a gene. Say which: "

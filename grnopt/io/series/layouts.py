@@ -17,16 +17,17 @@ from .sample_rows import read_sample_rows
 from .samples import Roles, Samples
 from .times import ascends, mostly_times, time_heading
 
+_NAMES = GENE | SAMPLE
 _TOTALS = ("total", "totals", "grandtotal", "sum", "mean", "average")
 _VALUE = ("value", "values", "expression", "expr", "level", "count", "counts", "tpm", "fpkm", "cpm")
-_INDEX = re.compile(r"(?:unnamed|level)?[01]*|index|x|row|n|no|nr")
+_INDEX = re.compile(r"|(?:unnamed|level)\d+|index|x|row|n|no|nr")
 
 
 def read_samples(table: Table, options: Options) -> Samples:
     """What the table holds."""
     table, hints = split_geo(_without_total(table))
     headed = find_header(table)
-    if any(label.startswith("DV:") for label in headed.header):
+    if any(label[:3].upper() == "DV:" for label in headed.header):
         return read_midas(headed)
     if all(number(label) is not None for label in headed.header) and not options.layout:
         if counted := read_counted(table):
@@ -37,7 +38,7 @@ def read_samples(table: Table, options: Options) -> Samples:
         )
     roles, used = _sort_columns(headed, options)
     if options.layout in (None, "long") and (long := _long_columns(headed, roles, used)):
-        samples = read_gene_rows(headed, long | roles, used)
+        samples = read_gene_rows(headed, roles | long, used)
     elif options.layout == "long":
         raise GrnoptError(f"{table.source} is not in long form. Name gene and value with columns=.")
     elif (options.layout or _layout(headed, roles, used, options)) == "time-in-rows":
@@ -80,13 +81,14 @@ def _sort_columns(table: Headed, options: Options) -> tuple[Roles, list[int]]:
             f"{source}: either {header[roles['time'][0]]!r} or {header[roles['time'][1]]!r} may be "
             "the time. Name the one with time=; the other is then read as a gene."
         )
-    named = [j for j in used[:4] if headings[j] in GENE | SAMPLE]
-    start = min([*roles["time"], *named, len(header)]) % len(header)
-    indices = [j for j in used if _INDEX.fullmatch(headings[j]) and (j < start or headings[j][3:])]
-    indices = [
-        j for j in indices if "".join(table.some[j]).isdecimal() and used[2:] and (start or j)
-    ]
-    return roles, [j for j in used if j not in indices]
+    if not roles["time"] and not is_text(table.some[used[0]]):  # the genes may stand last
+        genes = [j for j in used if headings[j] in GENE and is_text(table.some[j])]
+        roles.setdefault("gene", genes[:1])
+    # An index stands before the times or names; further on, only the headings of pandas mark one.
+    start = min((j for j in used if j in roles["time"] or headings[j] in _NAMES), default=0)
+    indices = [j for j in used if j < start and _INDEX.fullmatch(headings[j])]
+    indices += [j for j in used[2:] if headings[j] in ("index", "unnamed0")]
+    return roles, [j for j in used if j not in indices or not "".join(table.some[j]).isdecimal()]
 
 
 def _long_columns(table: Headed, roles: Roles, used: list[int]) -> Roles:
@@ -98,7 +100,7 @@ def _long_columns(table: Headed, roles: Roles, used: list[int]) -> Roles:
     values = roles.get("value") or [j for j in rest if headings[j] in _VALUE][:1]
     if not genes or not (roles["time"] or "sample" in roles or SAMPLE & set(headings)):
         return {}
-    if "gene" not in roles:
+    if not roles.get("gene"):
         cells = set(table.body.take(slice(5000)).column(genes[0]))
         counts = "".join(cells).isdecimal() and (
             cells <= {"0", "1"} or len(cells) == len(table.body)
@@ -120,9 +122,11 @@ def _layout(table: Headed, roles: Roles, used: list[int], options: Options) -> s
     times_down, times_across = mostly_times(side), mostly_times(labels[:200])
     if heading(corner) in SAMPLE and not times_across and not options.fit(labels):
         return "time-in-rows"
+    if heading(corner) in GENE - {"id", "name"} and not is_measured(side):
+        return "genes-in-rows"
     if options.sheet or (options.times and is_text(side) and heading(corner) not in GENE):
         down, across = options.fit(table.body.column(first)), options.fit(labels)
-        if down != across or not down or heading(corner) in GENE | SAMPLE:
+        if down != across or not down or heading(corner) in _NAMES:
             return (
                 "time-in-rows" if down + (heading(corner) in SAMPLE) > across else "genes-in-rows"
             )

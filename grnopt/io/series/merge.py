@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from grnopt._base.errors import GrnoptError, listed, warn
-from grnopt.io.tables.names import case_twins, check_gene_count
+from grnopt.io.tables.names import check_gene_count, twins
 
 from .samples import Samples, Sheet
 from .times import SECONDS
@@ -44,7 +44,7 @@ def merged(parts: list[Samples]) -> Samples:
 def _all_genes(parts: list[Samples]) -> list[str]:
     counts = Counter(gene for part in parts for gene in part.genes)
     check_gene_count(len(counts), "The list of files")
-    for one, other in case_twins(counts):
+    for one, other in twins(counts):
         if not any(one in part.genes and other in part.genes for part in parts):
             source = next(part.sheet.source for part in parts if other in part.genes)
             raise GrnoptError(

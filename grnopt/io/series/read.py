@@ -98,7 +98,8 @@ def read_series(
     if given:
         found = described(found, given, Options(of_sheet))
     arguments = {"step": step, "stimulus": stimulus, "clamps": clamps, "rounds": step and True}
-    return to_series(found, **saved | {k: v for k, v in arguments.items() if v is not None})
+    saved |= {name: value for name, value in arguments.items() if value is not None}
+    return to_series(found, **saved)
 
 
 def _for_each(times: GivenTimes | None, n_files: int) -> list[GivenTimes | None]:

@@ -68,7 +68,7 @@ def _split(name: str) -> tuple[str, str, str]:
 
 def _numbered_by_dots(times: Sequence[str]) -> int | None:
     """One of the times, if they go like 2.1, 2.2, 4.1, 4.2, or as pandas has it: 2, 2.1, 4, 4.1."""
-    digits = defaultdict(set)
+    digits: dict[str, set[str]] = defaultdict(set)
     for time in times:
         whole, _, digit = time.partition(".")
         digits[whole] |= {digit} - {""}

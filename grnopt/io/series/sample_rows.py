@@ -37,10 +37,8 @@ def read_sample_rows(table: Headed, roles: Roles, used: list[int], options: Opti
     time = min(roles["time"], default=-1)
     later = any(j > time for j in set(free) - {*known, *text})
     before = [j for j in free if later and j < time]
-    whole = [j for j in (*free[:50], *free[-2:]) if set(table.some[j]) - {"0", "1"}]
-    whole = [
-        j for j in whole if "".join(table.some[j]).isdecimal() and len(set(times)) < len(times)
-    ]
+    repeats = len(set(times)) < len(times)
+    whole = [j for j in free[:50] + free[-2:] if repeats and "".join(table.some[j]).isdecimal()]
     suspects = {*known, *text, *before, *whole} - taken
     if "series" in roles:
         suspects = {j for j in text if headings[j] in REMARKS | SAMPLE}

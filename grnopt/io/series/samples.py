@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from grnopt._base.files import unguard
 from grnopt.data import time_grid
 from grnopt.data.conditions import Clamps, check_clamps
 from grnopt.data.series import TimeSeries
+from grnopt.io.tables.names import twins
 from grnopt.io.tables.numbers import Notation
 from grnopt.io.tables.table import Table
 
@@ -52,7 +53,9 @@ class Sheet:
             for cells in parts if role == "series" else ():
                 merged = cells[0] and not any(a and a == b for a, b in pairwise(cells))
                 sheet.refuse([not (c or merged) for c in cells], "the series has no label. Add it.")
-                cells[:] = accumulate(cells, lambda last, cell: cell or last)
+                sheet.check_spelling(cells)
+                for i in range(1, len(cells)):
+                    cells[i] = cells[i] or cells[i - 1]
             if parts:
                 joined = map("_".join, zip(*parts[: 1 if role == "sample" else None], strict=True))
                 sheet = sheet.assign(**{role: list(joined)})
@@ -68,6 +71,14 @@ class Sheet:
         """Raise at the first sample that is wrong. `fault` may name its cells, as `{series}`."""
         for i in np.flatnonzero(wrong)[:1].tolist():
             raise GrnoptError(f"{self.where(i)}: {fault.format_map(self.cells.iloc[i].to_dict())}")
+
+    def check_spelling(self, labels: list[str]) -> None:
+        """Refuse labels such as `wt` and `WT`, which would cut a series in two."""
+        for one, other in twins(labels):
+            raise GrnoptError(
+                f"{self.where(labels.index(other))}: {other!r} may be the same as {one!r}. "
+                "Spell them alike, or tell them apart more plainly."
+            )
 
     def assign(self, **columns: Any) -> Sheet:
         return replace(self, cells=self.cells.assign(**columns))

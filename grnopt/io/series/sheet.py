@@ -14,7 +14,7 @@ import pandas as pd
 from grnopt._base.arrays import Floats
 from grnopt._base.errors import GrnoptError, listed, suggest
 from grnopt._base.files import FilePath, unguard
-from grnopt.io.tables.names import case_twins, heading
+from grnopt.io.tables.names import heading
 from grnopt.io.tables.numbers import as_text, is_missing, numbers
 from grnopt.io.tables.table import read_table
 
@@ -151,11 +151,7 @@ def _labels(parts: list[pd.Series[Any]], sheet: Sheet) -> list[str]:
     labels = ["_".join(filter(None, row)) for row in rows]
     if any(getattr(part.dtype, "ordered", False) for part in parts):
         return labels  # whoever orders categories has seen them all
-    for one, other in case_twins(label for label in labels if len(label) > 1):
-        raise GrnoptError(
-            f"{sheet.where(labels.index(other))}: {other!r} and {one!r} differ only in letter "
-            "case. Spell them alike, or tell them apart more plainly."
-        )
+    sheet.check_spelling(labels)
     return ["" if label in ("NA", "N/A", "#N/A", "NaN", "nan") else label for label in labels]
 
 

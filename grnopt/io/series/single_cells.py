@@ -18,6 +18,7 @@ from grnopt.io.tables.names import check_genes
 from grnopt.io.tables.numbers import as_text, check_finite
 
 from .courses import into_series
+from .frames import named_samples
 from .options import Options
 from .samples import Samples, Sheet
 from .sheet import find_roles, understood
@@ -55,7 +56,7 @@ def cell_samples(
     matrix, names = _matrix(adata, layer, genes, source)
     obs, rows = Sheet(source, adata.obs.rename_axis("obs")), list(map(str, adata.obs_names))
     if options.sheet:
-        return Samples(names, _means(np.arange(len(rows)), matrix), obs.assign(sample=rows))
+        return named_samples(pd.DataFrame(_means(np.arange(len(rows)), matrix), rows, names))
     roles = find_roles(obs, options)
     every = list(map(str, adata.var_names))
     branches = [understood(obs, roles | {"time": [j]}, every) for j in roles["time"]]
@@ -84,15 +85,16 @@ def _averaged(
     sheet, parts = next(iter(branches.values())), []
     for key, branch in branches.items():
         part = branch.cells.assign(batch="", sample="", cell=range(len(branch.cells)))
-        part = part[
-            np.isfinite(part["time"]) & ((part["series"] != "") | (part["series"] == "").all())
-        ]
+        labelled = (part["series"] != "") | ((part["series"] == "").all().item())
+        part = part[np.isfinite(part["time"]) & labelled]
         names = (f"{key}_" + part["series"]).str.removesuffix("_")
         parts.append(part.assign(series=names) if len(branches) > 1 else part)
     if not len(cells := pd.concat(parts)):
         raise GrnoptError(f"No cell has a time in {listed(branches)}. Name another key with time=.")
     members = cells.pop("cell").to_numpy()
-    cells["rank"] = pd.factorize(cells["series"])[0] if cells["series"].any() else cells["rank"]
+    cells["rank"] = (
+        pd.factorize(cells["series"])[0] if (cells["series"] != "").any() else cells["rank"]
+    )
     if bins is None:
         points = cells["time"].unique()
         mostly_single = len(points) > len(cells) / 2 and (points % 1).any()
@@ -134,7 +136,7 @@ def _matrix(
         wanted = list(dict.fromkeys([genes] if isinstance(genes, str) else genes))
         if unknown := [gene for gene in wanted if gene not in names]:
             raise GrnoptError(f"No such gene: {listed(unknown)}. {suggest(unknown[0], names)}")
-        columns = names.get_indexer_for(wanted)
+        columns = names.get_indexer_for(pd.Index(wanted))
         matrix, names = matrix[:, columns], names[columns]
     check_genes(list(names), source, lambda j: f"column {j + 1}")
     return matrix, list(names)
@@ -149,7 +151,7 @@ def _means(point_of: Any, matrix: Any, cells: Any = None) -> Floats:
     def total(values: Any) -> Floats:
         return sparse.csr_array(members @ values).toarray()
 
-    sums, counts = total(matrix), members.sum(axis=1)[:, None]
+    sums, counts = total(matrix), np.asarray(members.sum(axis=1), float)[:, None]
     if np.isnan(sums).any():
         zeroed = sparse.csr_array(matrix, dtype=float, copy=True)
         gaps = zeroed != zeroed

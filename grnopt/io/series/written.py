@@ -23,14 +23,15 @@ from grnopt.io.tables.names import check_genes, warn_of_dates
 from grnopt.io.tables.table import Table
 
 from .header import check_widths
-from .labels import is_measured, is_text
+from .labels import is_text
 from .layouts import read_samples
 from .options import Options
 from .samples import DOSE, Samples, Sheet, whole_numbers
 from .times import with_times
 
 _START = "# grnopt "
-_FRAGILE = re.compile(r"^\s|\s\Z|[\0\r\n]")  # what the cell of a table does not keep
+_FLOAT = re.compile(r"-?\d+(\.\d+|[.\d]*e[-+]\d+)")
+_FRAGILE = re.compile(r"^\Z|^\s|\s\Z|[\0\r\n]")  # what the cell of a table does not keep
 
 
 def write_series(data: TimeSeries, path: FilePath) -> None:
@@ -43,11 +44,11 @@ def write_series(data: TimeSeries, path: FilePath) -> None:
     if np.isin(data.values[~np.isnan(data.values)], (0, 1, 2)).all():  # 1, not 1.0
         frame = pd.concat([frame.iloc[:, :2], frame.iloc[:, 2:].astype("Int8")], axis=1)
     given = {"sample": data.samples, "batch": data.batches}
-    about = {role: cells for role, cells in given.items() if cells}
+    about: dict[str, Any] = {role: cells for role, cells in given.items() if cells}
     about |= {DOSE + name: doses for name, doses in data.doses.items()}
     for j, (role, cells) in enumerate(about.items()):
         frame.insert(2 + j, role.removeprefix(DOSE), list(cells), allow_duplicates=True)
-    names = [*frame.columns, *map(str, data.names), *data.samples, *data.batches]
+    names = [*frame.columns, *map(str, data.names), *filter(None, data.samples + data.batches)]
     if escaped := any(map(_FRAGILE.search, names)):
         frame = frame.rename(columns=quote).map(lambda c: quote(c) if isinstance(c, str) else c)
     plain = not (about or escaped or data.steady.any()) and data.points[-1] == len(times) - 1
@@ -78,7 +79,9 @@ def read_written(table: Table, options: Options) -> tuple[Samples, dict[str, Any
         roles = ["series", "time", *map(str, saved.get("columns", ()))]
     except (TypeError, ValueError, RecursionError):
         raise GrnoptError(f"{first.where(0)}: the settings are damaged. Delete the line.") from None
-    if options == Options() and ("columns" in saved or _is_plain(table)):
+    if "columns" in saved and (options.sheet or options.times):
+        raise GrnoptError(f"{table.source} holds its own sheet. Give neither samples= nor times=.")
+    if "columns" in saved or (options == Options() and _is_plain(table)):
         samples = _read_columns(table, roles, unquote if saved.get("escaped") else str)
     else:
         samples = read_samples(table, options)
@@ -96,11 +99,11 @@ def _is_plain(table: Table) -> bool:
     if len(table) < 2 or len(header := table.cells(0)) < 3 or header[:2] != ["series", "time"]:
         return False
     body = table.take(slice(1, None))
-    if not all(re.fullmatch(r"-?\d+(\.\d+|[.\d]*e[-+]\d+)", t) for t in body.sample(99).column(1)):
+    labels, times, sample = body.column(0), body.column(1), body.sample(9)
+    if not all(labels) or not all(map(_FLOAT.fullmatch, times)):
         return False
-    rows = pd.DataFrame({"series": body.column(0), "time": body.column(1)})
-    words = any(is_text([cell]) for cell in body.cells(0)[2:])
-    return not (words or rows.duplicated().any() or is_measured(body.column(0)))
+    words = any(is_text([cell]) for i in range(len(sample)) for cell in sample.cells(i, 50)[2:])
+    return not words and len(set(zip(labels, times, strict=True))) == len(times)
 
 
 def _read_columns(table: Table, roles: list[str], name: Callable[[str], str]) -> Samples:
@@ -126,7 +129,8 @@ def sheet_of(data: TimeSeries) -> pd.DataFrame:
     names = pd.Series(list(map(str, data.names)))
     replicates = (np.diff(data.points) == 0) & ~data.steady[1:]
     shared = np.isin(np.arange(len(names)), data.series[1:][replicates])
-    conditions = names.where(shared, [data.conditions.get(name) for name in data.names])
+    conditions = pd.Series([data.conditions.get(name) for name in data.names], dtype=object)
+    conditions = conditions.mask(shared, names)
     order = pd.concat([names, conditions.dropna()]).unique()
     series = pd.DataFrame({"series": names.mask(shared), "condition": conditions})
     series = series.astype(pd.CategoricalDtype(order, ordered=True))

@@ -1,6 +1,7 @@
 """Gene names and column headings in files."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
@@ -50,11 +51,15 @@ def check_genes(genes: Sequence[str], source: str, place: Callable[[int], str]) 
         )
 
 
-def case_twins(names: Iterable[str]) -> list[tuple[str, str]]:
-    """The pairs of names that differ only in letter case."""
+def twins(names: Iterable[str]) -> list[tuple[str, str]]:
+    """The pairs of names that differ only in letter case, spacing or a closing point."""
     first: dict[str, str] = {}
-    pairs = ((first.setdefault(name.casefold(), name), name) for name in dict.fromkeys(names))
-    return [(one, other) for one, other in pairs if one != other]
+    pairs = []
+    for name in dict.fromkeys(names):
+        plain = "".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
+        if first.setdefault(plain, name) != name:
+            pairs.append((first[plain], name))
+    return pairs
 
 
 def warn_of_dates(names: Iterable[str], source: str) -> None:

@@ -107,7 +107,7 @@ class Table:
         return [cells[j].strip() if j < len(cells) else "" for cells in starts]
 
     def frame(self, types: dict[int, Any], **options: Any) -> pd.DataFrame:
-        """A few columns of a table that may have millions of rows, as categories or numbers."""
+        """A few columns of a table that may have millions of rows, as text or numbers."""
         cuts = np.flatnonzero(self.starts[1:] != self.ends[:-1] + 1)
         runs = zip(self.starts[np.append(0, cuts + 1)], self.ends[np.append(cuts, -1)], strict=True)
         header = self.separator.join(map(str, range(max(self.marks.max(), *types) + 1)))

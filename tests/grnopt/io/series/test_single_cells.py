@@ -5,7 +5,7 @@ from numpy import nan
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
-from grnopt import GrnoptError, TimeSeries
+from grnopt import GrnoptError, TimeSeries, read_series
 
 anndata = pytest.importorskip("anndata")
 
@@ -65,3 +65,30 @@ def test_beeline_branches(shared):
     edges = np.linspace(times.min(axis=None), times.max(axis=None), 21)
     bins = pd.cut(times["PseudoTime2"], edges, include_lowest=True)
     assert_allclose(data.values[20:], expression.groupby(bins, observed=False).mean())
+
+
+def test_obs_is_a_sheet():
+    adata = cells(
+        np.arange(10.0).reshape(5, 2),
+        Time=["E6.5", "E6.5", "E7.5", "E6.5", None],
+        knockout=["", "", "", "A", ""],
+        drug=[0, 0, 1, 0, 0],
+        batch=list("xyxyx"),
+    )
+    data = TimeSeries.from_anndata(adata, inputs="drug")
+    assert (data.names, data.clamps) == (("A knockout", "wild type"), {"A knockout": {"A": 0}})
+    assert (data.times.tolist(), data.values[:, 0].tolist()) == ([6.5, 6.5, 7.5], [6, 1, 4])
+    assert data.doses["drug"].tolist() == [0, 0, 1]
+    assert TimeSeries.from_anndata(adata, genes=["B"]).clamps == {}
+
+
+def test_bulk_samples_stay_apart(tmp_path):
+    obs = {"time": [0, 0, 1, nan], "condition": "wt", "replicate": [1, 2, 1, 1]}
+    adata = cells(np.arange(8.0).reshape(4, 2), **obs)
+    data = TimeSeries.from_anndata(adata)
+    assert data == TimeSeries.from_samples(adata.to_df(), adata.obs)
+    assert len(TimeSeries.from_anndata(adata, average=True).times) == 2
+    with anndata.settings.override(allow_write_nullable_strings=True):
+        adata.write_h5ad(tmp_path / "bulk.h5ad")
+    assert read_series(tmp_path / "bulk.h5ad") == data
+    assert read_series(tmp_path / "bulk.h5ad", samples=adata.obs) == data

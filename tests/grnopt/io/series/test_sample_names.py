@@ -1,0 +1,111 @@
+"""A table is read by its names and labels only where they allow one reading."""
+
+import pytest
+
+from grnopt import GrnoptError, read_series
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def across(names):
+    return f"gene,{names}|A," + ",".join(map(str, range(names.count(",") + 1)))
+
+
+@pytest.mark.parametrize(
+    ("names", "series", "times", "order"),
+    [
+        ("Day-1,Day-2,Day-4", (1,), [1, 2, 4], [0, 1, 2]),
+        ("D-1,D0,D1", (1,), [-1, 0, 1], [0, 1, 2]),
+        ("wt_day-1,ko_day-1,wt_day-2,ko_day-2", ("wt", "ko"), [1, 2, 1, 2], [0, 2, 1, 3]),
+        ("ZT0,ZT12,ZT4", (1,), [0, 4, 12], [0, 2, 1]),
+        ("0,0.1,0.2,1", (1,), [0, 0.1, 0.2, 1], [0, 1, 2, 3]),
+        ("Rep 1 0h,Rep 1 2h,Rep 2 0h,Rep 2 2h", ("Rep_1", "Rep_2"), [0, 2, 0, 2], [0, 1, 2, 3]),
+        ("ko_0h_S1,wt_0h_S2,wt_2h_S3,ko_2h_S4", ("ko", "wt"), [0, 2, 0, 2], [0, 3, 1, 2]),
+        ("ko1_0h,wt2_0h,wt3_2h,ko4_2h", ("ko", "wt"), [0, 2, 0, 2], [0, 3, 1, 2]),
+        ("x_0h_r1,x_0h_r2,x_0.5h_r1", ("x_r1", "x_r2"), [0, 0.5, 0], [0, 2, 1]),
+        ("0,0,0,5,5,9,9,9", (1,), [0, 0, 0, 5, 5, 9, 9, 9], list(range(8))),
+    ],
+)
+def test_names_with_one_reading(file, names, series, times, order):
+    data = read_series(file(across(names)))
+    assert (data.names, data.times.tolist(), data.values[:, 0].tolist()) == (series, times, order)
+
+
+@pytest.mark.parametrize(
+    ("names", "message"),
+    [
+        ("CT2.1,CT2.2,CT4.1,CT4.2", "decimal or a replicate"),
+        ("0,0.1,10,10.1", "decimal or a replicate"),
+        ("Day-3,Day-2,Day-1", "minus sign"),
+        ("Day0,Day-1,Day-2", "minus sign"),
+        ("20:00,22:00,0:00,2:00", "next day"),
+        ("ZT18,ZT22,ZT2", "next day"),
+        ("0,15,30,1h", "only some have one"),
+        ("wt_0h,wt_0_5h,wt_1h", "part of the time"),
+        ("wt_0_0h,wt_0_5h,wt_1_0h,wt_1_5h", "part of the time"),
+        ("ctrl_0h,heat_2h,heat_4h", "series of its own"),
+        ("D1_0h,D1_2h", "exactly one time"),
+    ],
+)
+def test_names_with_several_readings(file, names, message):
+    with pytest.raises(GrnoptError, match=f"{message}.*times="):
+        read_series(file(across(names)))
+    times = list(range(names.count(",") + 1))
+    assert read_series(file(across(names)), times=times).times.tolist() == times
+
+
+def test_the_template_is_filled_in_as_far_as_is_sure(file):
+    with pytest.raises(GrnoptError) as caught:
+        read_series(file(across("wt_0h,wt_0_5h")))
+    assert str(caught.value).endswith("\n\nsample,time,condition\nwt_0h,0h,\nwt_0_5h,?,\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        (",Unnamed: 0,time,A,B|0,0,0,1,2|1,1,5,3,4", {}),
+        ("time,A,B,index|0,1,2,0|5,3,4,1", {}),
+        ("time,A,B,operator|0,1,2,Ann|5,3,4,Ann", {}),
+        ('"time" "A" "B"|"7" 0 1 2|"9" 5 3 4', {}),
+        ("sample,A,B|x_0h,1,2|x_5h,3,4", {}),
+        ("time,0,5|gene,,|A,1,3|B,2,4", {}),
+        ("x_5h,x_0h,gene|3,1,A|4,2,B", {}),
+        ("A,1,3|B,2,4", {"times": [0, 5]}),
+        ("tank,time,A,B|7,0,1,2|7,5,3,4", {"columns": {"ignore": "tank"}}),
+        ("t,Target,Cq|0,A,1|0,B,2|5,A,3|5,B,4", {"columns": {"gene": "Target", "value": "Cq"}}),
+    ],
+)
+def test_labels_and_indices_are_no_genes(file, text, options):
+    data = read_series(file(text), **options)
+    assert (data.genes, data.times.tolist()) == (("A", "B"), [0, 5])
+    assert data.values.tolist() == [[1, 2], [3, 4]]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("tank,time,A|7,0,0.1|7,5,0.2", "series='tank'"),
+        ("time,A,tank|0,.1,7|5,.2,7|0,.3,8|5,.4,8", "series='tank'"),
+        ("time,Target,Cq|0,A,1|0,B,2|5,A,3|5,B,4", "columns="),
+        ("gene,time,value,line|A,0,1,x|A,5,2,x|A,5,3,y|A,0,4,y", "series='line'"),
+        ("time,gene,value|0,LEXA,1|5,lexA,2", "row 3: 'lexA' may be the gene 'LEXA'"),
+        ("series,time,A|wt,0,1|WT,5,2", "row 3: 'WT' may be the same as 'wt'"),
+        ("Abx1,0,5,12|Bor2,3,2,1", "no header.*times="),
+    ],
+)
+def test_what_may_be_a_label_is_asked_about(file, text, message):
+    with pytest.raises(GrnoptError, match=message):
+        read_series(file(text))
+
+
+def test_genes_that_differ_in_case(file):
+    assert read_series(file("time,gene,value|0,dl,1|0,Dl,2")).genes == ("dl", "Dl")
+    with pytest.raises(GrnoptError, match=r"b\.csv: 'LEXA' may be the gene 'lexA'"):
+        read_series([file("time,A,lexA|0,1,2", "a.csv"), file("time,A,LEXA|0,1,2", "b.csv")])
+
+
+def test_long_form_of_many_rows(file, monkeypatch):
+    path = file("time;gene;value|0;A;0,5|0;B;NA|# remark|5;A;1,25|5;B;2")
+    expected = read_series(path)
+    monkeypatch.setattr("grnopt.io.tables.table._TALL", 2)
+    assert read_series(path) == expected
