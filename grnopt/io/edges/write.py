@@ -11,10 +11,11 @@ from .columns import PAIR
 
 
 def cell(name: str, separator: str) -> str:
-    """The name as it is written. Quotes keep `# x` from being a comment."""
+    """The name as it is written. Quotes keep `# x` from being a comment, and `x;` from
+    suggesting another separator."""
     if re.search(r'^\s|\s$|[\x00-\x1f]|^[", ]+$', name):  # readers would trim or skip these
         raise GrnoptError(f"An edge list cannot hold the name {name!r}. Write .graphml or .json.")
-    quoted = name.startswith("#") or '"' in name or separator in name
+    quoted = re.search(f'^[#,;]|[,;]$|["{separator}]', name)
     return '"' + guard(name).replace('"', '""') + '"' if quoted else guard(name)
 
 
