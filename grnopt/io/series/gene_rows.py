@@ -155,7 +155,7 @@ def _groups(
     table: Headed, body: Table, side: int, keys: dict[int, str], unused: list[int]
 ) -> tuple[list[str], Ints, About, Ints]:
     """The genes and each row's gene; what the keys say of each group, and each row's group."""
-    frame = body.frame(dict.fromkeys([side, *keys], object))
+    frame = body.frame([side, *keys])
     gene_of, genes = _coded(frame[side])
     coded = {j: _coded(frame[j]) for j in keys}
     group_of, *more = (codes for codes, _ in coded.values())
@@ -188,9 +188,7 @@ def _with_repeats(
     counts, turn = repeats.transform("size"), repeats.cumcount().to_numpy()
     uneven = (counts != counts.groupby(group_of).transform("min")).to_numpy() & (turn > 0)
     labels = [j for j in unused if not is_measured(table.some[j])]
-    telling = [
-        j for j in labels if not body.frame({j: str}).assign(cell=cell_of).duplicated().any()
-    ]
+    telling = [j for j in labels if not body.frame([j]).assign(cell=cell_of).duplicated().any()]
     if uneven.any() or telling:
         i = int((uneven if uneven.any() else turn > 0).argmax())
         column = repr(table.header[telling[0]]) if telling else ""

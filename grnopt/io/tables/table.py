@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import io
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -22,13 +22,15 @@ from grnopt._base.checks import check_choice
 from grnopt._base.errors import GrnoptError
 from grnopt._base.files import FilePath
 
-from .numbers import Notation, check_finite, is_missing, numbers
+from .numbers import MISSING_WORDS, Notation, check_finite, numbers
 from .text import SEPARATORS, decode, find_separator, read_bytes, tidy
 from .workbook import sheet_text
 
-_CHUNK_CELLS = 50_000
-_TALL = 200_000
-_SWAP_MARKS = str.maketrans(",.", ".,")
+_CHUNK_CELLS = 500_000
+_SWAP_MARKS = bytes.maketrans(b",.", b".,")
+_DIGITS = bytes.maketrans(b"123456789.", b"0" * 10)
+_TINY = [re.compile(mark + rb"-(?!0[0-8])") for mark in (b"e", b"E")]
+_GAPS = ["NaN", *MISSING_WORDS, *map(str.upper, MISSING_WORDS)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,31 +108,28 @@ class Table:
         starts = (self.split(line, j + 1) for line in self.lines)
         return [cells[j].strip() if j < len(cells) else "" for cells in starts]
 
-    def frame(self, types: dict[int, Any], **options: Any) -> pd.DataFrame:
-        """A few columns of a table that may have millions of rows, as text or numbers."""
+    def frame(self, columns: Collection[int]) -> pd.DataFrame:
+        """The text of a few columns, where there may be millions of rows."""
+        return self._read(self._joined(columns), list(columns), dtype=object, na_filter=False)
+
+    def _joined(self, columns: Collection[int]) -> bytes:
+        """The lines, under a header that numbers the columns."""
         cuts = np.flatnonzero(self.starts[1:] != self.ends[:-1] + 1)
         runs = zip(self.starts[np.append(0, cuts + 1)], self.ends[np.append(cuts, -1)], strict=True)
-        header = self.separator.join(map(str, range(max(self.marks.max(), *types) + 1)))
-        text = b"\n".join([header.encode(), *(memoryview(self.text)[a:b] for a, b in runs)])
-        frame: pd.DataFrame = pd.read_csv(
-            io.BytesIO(text),
-            sep=self.separator.replace(" ", r"\s+"),
-            usecols=list(types),
-            dtype={str(j): kind for j, kind in types.items()},
-            keep_default_na=False,
-            **options,
-        )
-        return frame.rename(columns=int)
+        header = self.separator.join(map(str, range(max(self.marks.max(), *columns) + 1)))
+        return b"\n".join([header.encode(), *(memoryview(self.text)[a:b] for a, b in runs)])
 
-    @cached_property
-    def _some_cells(self) -> set[str]:
-        sample = self.sample(30)
-        return {cell for i in range(len(sample)) for cell in sample.cells(i, 30)}
+    def _read(self, text: bytes, columns: Sequence[int], **options: Any) -> pd.DataFrame:
+        separator = self.separator.replace(" ", r"\s+")
+        frame = pd.read_csv(io.BytesIO(text), sep=separator, usecols=columns, **options)
+        return pd.DataFrame(frame.rename(columns=int)[list(columns)])
 
     @cached_property
     def notation(self) -> Notation:
         """How the table writes its numbers."""
-        return Notation.of(self._some_cells, self.separator, self.decimal)
+        sample = self.sample(30)
+        cells = {cell for i in range(len(sample)) for cell in sample.cells(i, 30)}
+        return Notation.of(cells, self.separator, self.decimal)
 
     def numbers(self, columns: Sequence[int], gene: Callable[[int, int], str]) -> Floats:
         """(lines, columns) values. `gene(i, k)` says whose cell line i has in `columns[k]`."""
@@ -145,47 +144,29 @@ class Table:
             found = numbers(cells, lambda i: where(start + i // width, i % width), self.notation)
             return found.reshape(len(lines), width)
 
-        if len(self) > _TALL and width == 1:
-            with suppress(ValueError):
-                return check_finite(self._tall(columns[0]), where)
-        values, size = np.empty((len(self), width)), max(1, _CHUNK_CELLS // width)
+        values, size = np.empty((len(self), width)), max(_CHUNK_CELLS // width, 500)
         for start in range(0, len(self), size):
-            lines = self.lines[start : start + size]
-            chunk = self._quickly(lines, columns)
-            values[start : start + size] = closely(start, lines) if chunk is None else chunk
+            chunk = self.take(slice(start, start + size))
+            try:
+                values[start : start + size] = chunk._quickly(columns, self.notation)
+            except ValueError:
+                values[start : start + size] = closely(start, chunk.lines)
         return check_finite(values, where)
 
-    def _tall(self, j: int) -> Floats:
-        # The quicker of pandas' two ways is exact only for short numbers.
-        short = all(len(cell) < 16 and "e" not in cell for cell in self.sample(999).column(j))
-        return self.frame(
-            {j: float},
-            na_values=list(self._missing_words),
-            decimal="." if self.notation.is_decimal(".") else ",",
-            float_precision=None if short else "round_trip",
-        ).to_numpy()
-
-    def _quickly(self, lines: Sequence[str], columns: Sequence[int]) -> Floats | None:
-        """The numbers of whole lines at once; None if some cell needs a closer look."""
-        mark = self.separator
-        if mark != "," and self.notation.is_decimal(","):
-            lines = [line.translate(_SWAP_MARKS) for line in lines]
-        elif not self.notation.is_decimal("."):
-            return None
-        with suppress(ValueError):
-            return np.asarray(self._load(lines, columns, float))
-        text, nan = f"{mark}\n".join(lines) + mark, f"{mark}nan{mark}"
-        quoted = [f'"{word}"' for word in self._missing_words if '"' in text]
-        for word in [*self._missing_words, *quoted]:
-            if (gap := f"{mark}{word}{mark}") != "  ":  # twice, since neighbours share a separator
-                text = text.replace(gap, nan).replace(gap, nan)
-        with suppress(ValueError):
-            return np.asarray(self._load(text.split("\n"), columns, float))
-        return None
-
-    @cached_property
-    def _missing_words(self) -> set[str]:
-        return {"", "NA", *filter(is_missing, self._some_cells)}
+    def _quickly(self, columns: Sequence[int], notation: Notation) -> Any:
+        """The numbers of whole lines at once; a ValueError if some cell needs a closer look."""
+        text = self._joined(columns)
+        if self.separator != "," and notation.is_decimal(","):
+            text = text.translate(_SWAP_MARKS)
+        elif not notation.is_decimal("."):
+            raise ValueError
+        # pandas rounds only short numbers correctly at full speed, and is slow with many columns.
+        long = b"0" * 16 in text.translate(_DIGITS) or any(tiny.search(text) for tiny in _TINY)
+        if len(columns) > (1 if long else 1000):
+            with suppress(ValueError):
+                return self._load(text.decode().split("\n")[1:], columns, float)
+        options = {"na_values": _GAPS, "float_precision": "round_trip" if long else None}
+        return self._read(text, columns, dtype=float, keep_default_na=False, **options)
 
     def _load(self, lines: Sequence[str], columns: Sequence[int] | None, kind: type) -> Any:
         delimiter = None if self.separator == " " else self.separator

@@ -292,7 +292,16 @@ def test_bad_arguments(file, tmp_path):
             read_series(path, **options)
 
 
-def test_a_table_read_in_chunks(file):
+@pytest.mark.parametrize("form", ["{:.4f}", "{:.12f}", "{:.17g}", "{:.3e}"])
+def test_numbers_are_rounded_correctly(file, form):
+    rng = np.random.default_rng(0)
+    cells = list(map(form.format, rng.normal(size=999) * 10.0 ** rng.integers(-30, 2, 999)))
+    data = read_series(file("time,A|" + "|".join(f"{t},{c}" for t, c in enumerate(cells))))
+    assert data.values[:, 0].tolist() == list(map(float, cells))
+
+
+def test_a_table_read_in_chunks(file, monkeypatch):
+    monkeypatch.setattr("grnopt.io.tables.table._CHUNK_CELLS", 1)
     values = np.random.default_rng(0).normal(size=(1500, 40))
     cells = values.astype(str).astype(object)
     values[[3, 1400, 1499], [0, 39, 5]], cells[[3, 1400, 1499], [0, 39, 5]] = nan, ["", "NA", "?"]

@@ -102,10 +102,3 @@ def test_genes_that_differ_in_case(file):
     assert read_series(file("time,gene,value|0,dl,1|0,Dl,2")).genes == ("dl", "Dl")
     with pytest.raises(GrnoptError, match=r"b\.csv: 'LEXA' may be the gene 'lexA'"):
         read_series([file("time,A,lexA|0,1,2", "a.csv"), file("time,A,LEXA|0,1,2", "b.csv")])
-
-
-def test_long_form_of_many_rows(file, monkeypatch):
-    path = file("time;gene;value|0;A;0,5|0;B;NA|# remark|5;A;1,25|5;B;2")
-    expected = read_series(path)
-    monkeypatch.setattr("grnopt.io.tables.table._TALL", 2)
-    assert read_series(path) == expected
