@@ -171,8 +171,7 @@ def _frame(table: Table, header: Cells, columns: range) -> pd.DataFrame:
     header = list(map(unguard, header))
     if not len(table):
         return pd.DataFrame(columns=header)
-    held = columns[: max(1, table.marks.max() + 1 - columns.start)]
-    raw = table.frame(held).reindex(columns=columns).to_numpy()
+    raw = table.frame(columns).to_numpy()
     codes, texts = pd.factorize(raw.ravel())
     cells = np.array([*(unguard(text.strip()) for text in texts), ""], object)[codes]
     cells = cells.reshape(raw.shape)
