@@ -30,11 +30,10 @@ def read_gene_rows(table: Headed, roles: Roles, used: list[int]) -> Samples:
     side = (roles.get("gene") or [j for j in used[:3] if table.headings[j] in GENE] or used)[0]
     if not roles.get("value") and _lacks_header(table, side):
         file, width = PurePath(table.body.source).name.partition(".")[0], len(table.header)
-        header = [
-            "gene",
-            *([file] if width == 2 else (f"column {j + 2}" for j in range(width - 1))),
-        ]
-        table = Headed(header, table.whole.take(np.append(0, np.arange(len(table.whole)))))
+        titles = [file] if width == 2 else [f"column {j + 2}" for j in range(width - 1)]
+        table = Headed(
+            ["gene", *titles], table.whole.take(np.append(0, np.arange(len(table.whole))))
+        )
     header, headings = table.header, table.headings
     keys = {j: role for role, found in roles.items() for j in found if j in used and j != side}
     keys = {j: role for j, role in keys.items() if role != "value"}
@@ -92,6 +91,8 @@ def _lacks_header(table: Headed, side: int) -> bool:
     corner, titles = table.header[side], table.header[side + 1 :]
     if side or not corner or time_heading(corner, short=True) or table.headings[0] in GENE | SERIES:
         return False
+    if any(map(time_heading, table.body.take(slice(5)).column(0))):
+        return False
     if not all(is_missing(title) or number(title) is not None for title in titles):
         return False
 
@@ -121,12 +122,16 @@ def _rows_about_samples(
         return [cells[j] for j in columns]
 
     rows = {j - width: role for role, found in roles.items() for j in found if j >= width}
-    timed = all(map(is_time, titles)) and heading(corner) not in SERIES
+    # Numbers in the header may as well label the series, if a row below is called time.
+    plain = heading(corner) in GENE or time_heading(corner) or len(set(titles)) == len(titles)
+    timed = plain and all(map(is_time, titles)) and heading(corner) not in SERIES
     for i, name in enumerate(names[:5]):
         unnamed = not name or heading(name) in GENE
         if unnamed and not any(row(i)):
             rows[i] = "ignore"  # pandas names the index in a row of its own
-        elif "time" in rows.values() or not (time_heading(name) or unnamed):
+        elif "time" in rows.values() or not (
+            time_heading(name) or (unnamed and heading(corner) not in GENE)
+        ):
             continue
         elif not timed and all(map(is_time, row(i))):
             rows[i] = "time"
@@ -137,14 +142,12 @@ def _rows_about_samples(
             )
     times = next((row(i) for i, role in rows.items() if role == "time"), titles)
     for i, name in enumerate(names[:5] if "series" not in roles else ()):
-        told = len(set(times)) < len(times) or is_text(row(i))
-        if told and i not in rows and heading(name) in SERIES | MAYBE_SERIES:
+        known = heading(name) in SERIES | MAYBE_SERIES
+        if i not in rows and (known if is_text(row(i)) else len(set(times)) < len(times)):
             rows[i] = role_of(name, row(i), times, body.source)
     rows = {i: role for i, role in sorted(rows.items()) if role != "gene"}
-    labelling = times is not titles and (
-        heading(corner) in SERIES or len(set(titles)) < len(titles)
-    )
-    about: About = {"series" if labelling else "sample": [(corner, titles)]}
+    labels = heading(corner) in SERIES or len(set(titles)) < len(titles)
+    about: About = {"series" if labels and times is not titles else "sample": [(corner, titles)]}
     for i, role in rows.items():
         about.setdefault(role, []).append((names[i], row(i)))
     about.pop("ignore", None)
@@ -155,7 +158,7 @@ def _groups(
     table: Headed, body: Table, side: int, keys: dict[int, str], unused: list[int]
 ) -> tuple[list[str], Ints, About, Ints]:
     """The genes and each row's gene; what the keys say of each group, and each row's group."""
-    frame = body.frame([side, *keys])
+    frame = body.frame([side, *keys], "category")
     gene_of, genes = _coded(frame[side])
     coded = {j: _coded(frame[j]) for j in keys}
     group_of, *more = (codes for codes, _ in coded.values())
@@ -202,7 +205,7 @@ def _with_repeats(
 
 def _coded(column: pd.Series) -> tuple[Ints, list[str]]:
     """Each row's code, in the order of first appearance, and the text of each code."""
-    codes, found = pd.factorize(column.to_numpy())
+    codes, found = pd.factorize(column)
     merged, texts = pd.factorize(np.array([cell.strip() for cell in found], object))
     return merged[codes], list(map(unguard, texts))
 

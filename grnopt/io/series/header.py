@@ -106,7 +106,9 @@ def _without_remarks(table: Table) -> Table:
         kept[i] &= cells[0][1:2] not in ("", " ", "#") and any(map(is_time, cells[1:]))
     kept[0] = True
     if len(table) > 2 and not any(map(is_time, cells := table.cells(1))):
-        kept[1] &= not any(c.strip("[]()") in UNITS and c != c.title() for c in cells)
+        timed = (c for h, c in zip(header, cells, strict=False) if time_heading(h, short=True))
+        bracketed = all(cell[0] in "[(" for cell in cells if cell)
+        kept[1] &= not (bracketed or any(cell.strip("[]()") in UNITS for cell in timed))
     for i in range(len(table) - 1, 0, -1):
         cells, line = table.cells(i), table.line(i)
         apart = table.places[i] > table.places[i - 1] + 1

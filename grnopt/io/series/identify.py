@@ -13,7 +13,7 @@ from grnopt.io.tables.numbers import Notation
 
 from .courses import check_repeats, into_series
 from .options import SHEET_ROLES, Options
-from .sample_names import split_names
+from .sample_names import numbered_by_dots, split_names
 from .samples import DOSE, Samples, Sheet, whole_numbers
 from .sheet import read_doses, understood
 from .times import is_time, with_times
@@ -46,6 +46,9 @@ def identified(samples: Samples, options: Options, hints: Mapping[str, list[str]
         if labels and options.columns.get("series") != []:
             own = cells["series"] + "_" if "series" in cells else ""
             sheet = sheet.assign(series=own + np.array(labels, object)[codes])
+    elif str(cells["time"].iloc[0])[:1].isalpha() and numbered_by_dots(list(cells["time"])):
+        fault = f"the end of {{time!r}} may be a decimal or a replicate. Give times=, or {_CURE}."
+        sheet.refuse(["." in cell for cell in cells["time"]], fault)
     if all(map(is_time, names)):
         sheet = replace(sheet, cells=sheet.cells.drop(columns="sample", errors="ignore"))
     if any(role in cells for role in SHEET_ROLES):  # the table's own columns are a sheet

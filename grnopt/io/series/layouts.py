@@ -7,11 +7,13 @@ from grnopt.io.tables.names import check_gene_count, heading
 from grnopt.io.tables.numbers import number
 from grnopt.io.tables.table import Table
 
-from .formats import read_counted, read_midas, split_geo
+from .counted import read_counted
 from .gene_rows import read_gene_rows
+from .geo import split_geo
 from .header import Headed, find_header
 from .identify import identified
 from .labels import GENE, MAYBE_SERIES, REMARKS, SAMPLE, SERIES, is_measured, is_text
+from .midas import read_midas
 from .options import Options
 from .sample_rows import read_sample_rows
 from .samples import Roles, Samples

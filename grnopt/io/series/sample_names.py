@@ -30,8 +30,8 @@ def split_names(names: Sequence[str]) -> tuple[list[str], list[str], str]:
     times = [time for _, time, _ in parts]
     if "?" in times:
         return times, [], f"{names[times.index('?')]!r} does not hold exactly one time"
-    if (i := _numbered_by_dots(times)) is not None:
-        return ["?"] * len(names), [], f"the end of {times[i]!r} may be a decimal or a replicate"
+    if odd := numbered_by_dots(times):
+        return ["?"] * len(names), [], f"the end of {odd!r} may be a decimal or a replicate"
     before = [re.search(r"(?<![^\W_])\d+\W?_?$", start) for start, _, _ in parts]
     leads = {match[0][:-1] if match else "" for match in before}
     fractions = all(re.match(r"(0|5|25|50|75)\D", time) for time in times)
@@ -39,6 +39,9 @@ def split_names(names: Sequence[str]) -> tuple[list[str], list[str], str]:
     if dotted or (any(before) and (fractions or leads & {"", "0"})):
         times = ["?" if lead or dotted else time for lead, time in zip(before, times, strict=True)]
         return times, [], f"in {names[times.index('?')]!r}, a number may be part of the time"
+    ends = {end[1:] for _, _, end in parts} - {"", "0"}
+    if ends and ends <= {"5", "25", "75"}:
+        return ["?"] * len(names), [], f"a last {min(ends)} may be a decimal or a replicate"
     words = [re.findall(r"[^_ .-]+", f"{start} {end}") for start, _, end in parts]
     for k in [] if any(before) else (0, 1, -1, -2, -3):
         column = [row[k] for row in words if -len(row) <= k < len(row)]
@@ -66,12 +69,12 @@ def _split(name: str) -> tuple[str, str, str]:
     return name[: found[0].start()], found[0][1], name[found[0].end(1) :]
 
 
-def _numbered_by_dots(times: Sequence[str]) -> int | None:
+def numbered_by_dots(times: Sequence[str]) -> str | None:
     """One of the times, if they go like 2.1, 2.2, 4.1, 4.2, or as pandas has it: 2, 2.1, 4, 4.1."""
     digits: dict[str, set[str]] = defaultdict(set)
     for time in times:
         whole, _, digit = time.partition(".")
         digits[whole] |= {digit} - {""}
     counted = all(found == set("12345678"[: len(found)]) for found in digits.values())
-    dotted = [i for i, time in enumerate(times) if "." in time and not time.startswith(("0.", "."))]
+    dotted = [time for time in times if "." in time and not time.startswith(("0.", "."))]
     return dotted[0] if counted and dotted and len(digits) > 1 else None

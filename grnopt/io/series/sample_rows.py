@@ -1,5 +1,7 @@
 """Tables with a row per sample and a column per gene."""
 
+from collections import Counter
+
 import pandas as pd
 
 from grnopt._base.errors import GrnoptError, listed
@@ -37,8 +39,11 @@ def read_sample_rows(table: Headed, roles: Roles, used: list[int], options: Opti
     time = min(roles["time"], default=-1)
     later = any(j > time for j in set(free) - {*known, *text})
     before = [j for j in free if later and j < time]
-    repeats = len(set(times)) < len(times)
-    whole = [j for j in free[:50] + free[-2:] if repeats and "".join(table.some[j]).isdecimal()]
+    # A column that numbers the series has as many values as the most frequent time has samples.
+    most = max(Counter(times).values())
+    counts = {j: set(table.some[j]) for j in free[:50] + free[-2:] if most > 1}
+    whole = [j for j, cells in counts.items() if len(cells) <= most and cells - {"0", "1"}]
+    whole = [j for j in whole if "".join(counts[j]).isdecimal()]
     suspects = {*known, *text, *before, *whole} - taken
     if "series" in roles:
         suspects = {j for j in text if headings[j] in REMARKS | SAMPLE}

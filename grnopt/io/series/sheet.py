@@ -19,12 +19,12 @@ from grnopt.io.tables.numbers import as_text, is_missing, numbers
 from grnopt.io.tables.table import read_table
 
 from .courses import into_series
-from .formats import from_inferelator
 from .header import find_header
+from .inferelator import from_inferelator
 from .options import Options
 from .sample_names import plain_name
 from .samples import DOSE, Roles, Samples, Sheet
-from .times import time_heading, with_times
+from .times import UNITS, time_heading, with_times
 
 _HEADINGS = {
     "sample": "sample samples sampleid samplename",
@@ -91,6 +91,8 @@ def find_roles(sheet: Sheet, options: Options) -> Roles:
         exact = [j for j in free if heading(labels[j]) == "time"]
         sure = [j for j in free if time_heading(labels[j])]
         roles["time"] = exact or sure or [j for j in free if time_heading(labels[j], short=True)]
+    units = [j for j in free if re.fullmatch("(time)?units?", heading(labels[j]))]
+    roles["unit"] = [j for j in units if {*as_text(sheet.cells.iloc[:, j])} <= {*UNITS, ""}][:1]
     if not roles["time"]:
         raise GrnoptError(
             f"{sheet.source} has no time column among {listed(labels, 8)}. Name it with time=, or "
@@ -129,7 +131,11 @@ def _sample_column(
 def understood(sheet: Sheet, roles: Roles, genes: Sequence[str]) -> Sheet:
     """The sheet with a column for each role, but for the samples' names."""
     cells, bare = sheet.cells, replace(sheet, cells=sheet.cells.iloc[:, :0])
-    bare = with_times(bare, cells.iloc[:, roles["time"][0]], is_sheet=True)
+    times = cells.iloc[:, roles["time"][0]]
+    for j in roles.get("unit", ()):
+        pairs = zip(as_text(times), as_text(cells.iloc[:, j]), strict=True)
+        times = pd.Series([time if is_missing(time) else f"{time} {unit}" for time, unit in pairs])
+    bare = with_times(bare, times, is_sheet=True)
     columns: dict[str, Any] = {"rank": 0}
     for role in ("batch", "condition", "series"):
         parts = [cells.iloc[:, j] for j in roles.get(role, ())]

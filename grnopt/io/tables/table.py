@@ -28,6 +28,8 @@ from .workbook import sheet_text
 
 _CHUNK_CELLS = 500_000
 _SWAP_MARKS = bytes.maketrans(b",.", b".,")
+# Before 3.1, pandas rounds long or tiny numbers correctly only in a slow mode.
+_OLD_PANDAS = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
 _DIGITS = bytes.maketrans(b"123456789.", b"0" * 10)
 _TINY = [re.compile(mark + rb"-(?!0[0-8])") for mark in (b"e", b"E")]
 _GAPS = ["NaN", *MISSING_WORDS, *map(str.upper, MISSING_WORDS)]
@@ -108,21 +110,21 @@ class Table:
         starts = (self.split(line, j + 1) for line in self.lines)
         return [cells[j].strip() if j < len(cells) else "" for cells in starts]
 
-    def frame(self, columns: Collection[int]) -> pd.DataFrame:
+    def frame(self, columns: Collection[int], kind: Any = object) -> pd.DataFrame:
         """The text of a few columns, where there may be millions of rows."""
-        return self._read(self._joined(columns), list(columns), dtype=object, na_filter=False)
+        return self._read(self._joined(columns), list(columns), dtype=kind, na_filter=False)
 
     def _joined(self, columns: Collection[int]) -> bytes:
-        """The lines, under a header that numbers the columns."""
+        """The lines, under a row of NA that gives pandas the width and keeps `007` a text."""
         cuts = np.flatnonzero(self.starts[1:] != self.ends[:-1] + 1)
         runs = zip(self.starts[np.append(0, cuts + 1)], self.ends[np.append(cuts, -1)], strict=True)
-        header = self.separator.join(map(str, range(max(self.marks.max(), *columns) + 1)))
-        return b"\n".join([header.encode(), *(memoryview(self.text)[a:b] for a, b in runs)])
+        top = self.separator.join(["NA"] * (max(self.marks.max(), *columns) + 1))
+        return b"\n".join([top.encode(), *(memoryview(self.text)[a:b] for a, b in runs)])
 
-    def _read(self, text: bytes, columns: Sequence[int], **options: Any) -> pd.DataFrame:
-        separator = self.separator.replace(" ", r"\s+")
-        frame = pd.read_csv(io.BytesIO(text), sep=separator, usecols=columns, **options)
-        return pd.DataFrame(frame.rename(columns=int)[list(columns)])
+    def _read(self, text: bytes, columns: list[int], **options: Any) -> pd.DataFrame:
+        mark = self.separator.replace(" ", r"\s+")
+        frame = pd.read_csv(io.BytesIO(text), sep=mark, header=None, usecols=columns, **options)
+        return pd.DataFrame(frame[columns][1:].reset_index(drop=True))
 
     @cached_property
     def notation(self) -> Notation:
@@ -160,13 +162,14 @@ class Table:
             text = text.translate(_SWAP_MARKS)
         elif not notation.is_decimal("."):
             raise ValueError
-        # pandas rounds only short numbers correctly at full speed, and is slow with many columns.
-        long = b"0" * 16 in text.translate(_DIGITS) or any(tiny.search(text) for tiny in _TINY)
-        if len(columns) > (1 if long else 1000):
+        long = _OLD_PANDAS and (
+            b"0" * 16 in text.translate(_DIGITS) or any(tiny.search(text) for tiny in _TINY)
+        )
+        if len(columns) > (1 if long else 1000):  # where NumPy is the quicker
             with suppress(ValueError):
                 return self._load(text.decode().split("\n")[1:], columns, float)
-        options = {"na_values": _GAPS, "float_precision": "round_trip" if long else None}
-        return self._read(text, columns, dtype=float, keep_default_na=False, **options)
+        options = {"na_values": _GAPS} | ({"float_precision": "round_trip"} if long else {})
+        return self._read(text, list(columns), dtype=float, keep_default_na=False, **options)
 
     def _load(self, lines: Sequence[str], columns: Sequence[int] | None, kind: type) -> Any:
         delimiter = None if self.separator == " " else self.separator
@@ -195,9 +198,12 @@ def read_table(
         text = decode(content, source, encoding)
         separator = separator or find_separator(text)
     content = tidy(f"\n{text}\n".encode(), separator, source)
-    octets = np.frombuffer(content, np.uint8)
-    breaks = np.flatnonzero(octets == ord("\n"))
-    marks = np.diff(np.searchsorted(np.flatnonzero(octets == ord(separator)), breaks))
+    others = bytes(set(range(256)) - {ord("\n"), ord(separator)})
+    breaks, marks = _breaks(content), np.diff(_breaks(content.translate(None, others))) - 1
     rows = np.flatnonzero(np.diff(breaks) > 1)
     starts, ends = breaks[rows] + 1, breaks[rows + 1]
     return Table(source, content, starts, ends, rows + 1, marks[rows], separator, decimal)
+
+
+def _breaks(text: bytes) -> Ints:
+    return np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))

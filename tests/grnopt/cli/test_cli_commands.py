@@ -141,6 +141,7 @@ def test_the_commands_of_the_manual_run(run):
     commands = re.findall(r"^grnopt (.*)", page.replace("\\\n", ""), re.MULTILINE)
     assert {command.split()[0] for command in commands} == {
         "infer",
+        "sheet",
         "compare",
         "simulate",
         "plugins",

@@ -36,6 +36,7 @@ def test_names_with_one_reading(file, names, series, times, order):
     [
         ("CT2.1,CT2.2,CT4.1,CT4.2", "decimal or a replicate"),
         ("0,0.1,10,10.1", "decimal or a replicate"),
+        ("T0,T0_5,T1,T1_5", "decimal or a replicate"),
         ("Day-3,Day-2,Day-1", "minus sign"),
         ("Day0,Day-1,Day-2", "minus sign"),
         ("20:00,22:00,0:00,2:00", "next day"),
@@ -90,12 +91,18 @@ def test_labels_and_indices_are_no_genes(file, text, options):
         ("gene,time,value,line|A,0,1,x|A,5,2,x|A,5,3,y|A,0,4,y", "series='line'"),
         ("time,gene,value|0,LEXA,1|5,lexA,2", "row 3: 'lexA' may be the gene 'LEXA'"),
         ("series,time,A|wt,0,1|WT,5,2", "row 3: 'WT' may be the same as 'wt'"),
+        ("time,0,5,0,5|tank,7,7,8,8|A,1,2,3,4", "series='tank'"),
+        ("time,A|CT2.1,1|CT2.2,2|CT4.1,3|CT4.2,4", "row 2: .*decimal or a replicate"),
         ("Abx1,0,5,12|Bor2,3,2,1", "no header.*times="),
     ],
 )
 def test_what_may_be_a_label_is_asked_about(file, text, message):
     with pytest.raises(GrnoptError, match=message):
         read_series(file(text))
+
+
+def test_numeric_names_in_long_form_stay_as_written(file):
+    assert read_series(file("time,gene,value|0,007,1|0,7,2|1,007,3")).genes == ("007", "7")
 
 
 def test_genes_that_differ_in_case(file):

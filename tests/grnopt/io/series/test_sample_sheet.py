@@ -79,6 +79,8 @@ def test_orders_and_replicate_labels_change_nothing(experiment, seed):
         ("sample,time,u|a,0,0|b,1,5|c,2,5|d,3,0", (1,), "abcd"),
         ("id,condition,time,u|a,x,0,0|b,x,1,5|c,x,,1|d,x,,2", ("x", "x, u=1", "x, u=2"), "abcd"),
         ("sample,time|a,E10.5|b,E6.5|c,E7|d,E7", (1,), "bcda"),
+        ("sample,time,unit|a,0,h|b,1,h|c,30,min|d,2,h", (1,), "acbd"),
+        ("sample,time|d,|a,0|b,1|c,2", ("1", "d"), "abcd"),
         ("sample,day|a,Day-4|b,Day-3|c,Day-2|d,Day-1", (1,), "dcba"),
         ("Plate 7||sample;time|a;0|b;0,5|# lost one|c;1|d;1,5", (1,), "abcd"),
     ],
