@@ -56,9 +56,10 @@ def read_gene_rows(table: Headed, roles: Roles, used: list[int]) -> Samples:
             kept = [i for i in range(len(names)) if i not in dropped]
             body, names = body.take(kept), [names[i] for i in kept]
     if keys:
-        genes, gene_of, down, group_of = _groups(table, body, side, keys, unused)
+        frame = body.categories([side, *keys], roles.get("value", []))
+        genes, gene_of, down, group_of = _groups(table, body, frame, keys, unused)
     else:
-        genes, down = names, About()
+        genes, down, frame = names, About(), pd.DataFrame()
         gene_of, group_of = np.arange(len(body)), np.zeros(len(body), np.int64)
     check_genes(genes, body.source, lambda g: f"row {body.places[(gene_of == g).argmax()]}")
     warn_of_dates(genes, body.source)
@@ -68,11 +69,13 @@ def read_gene_rows(table: Headed, roles: Roles, used: list[int]) -> Samples:
             f"{body.source} makes {count * width:,} samples of {len(genes):,} genes, over the "
             f"limit of {MAX_VALUES:,} values. Give the genes of one sample the same time."
         )
+
+    def whose(i: int, k: int) -> str:
+        return f"gene {genes[gene_of[i]]}" + f", column {columns[k] + 1}" * (width > 1)
+
     values = np.full((count, len(genes), width), np.nan)
-    values[group_of, gene_of] = body.numbers(
-        columns,
-        lambda i, k: f"gene {genes[gene_of[i]]}" + f", column {columns[k] + 1}" * (width > 1),
-    )
+    read = frame[columns] if columns[0] in frame else body.numbers(columns, whose)
+    values[group_of, gene_of] = read
     about = {
         role: [(label, np.repeat(cells, width).tolist()) for label, cells in down.get(role, ())]
         + [(label, cells * count) for label, cells in across.get(role, ())]
@@ -155,11 +158,10 @@ def _rows_about_samples(
 
 
 def _groups(
-    table: Headed, body: Table, side: int, keys: dict[int, str], unused: list[int]
+    table: Headed, body: Table, frame: pd.DataFrame, keys: dict[int, str], unused: list[int]
 ) -> tuple[list[str], Ints, About, Ints]:
     """The genes and each row's gene; what the keys say of each group, and each row's group."""
-    frame = body.frame([side, *keys], "category")
-    gene_of, genes = _coded(frame[side])
+    gene_of, genes = _coded(frame.iloc[:, 0])
     coded = {j: _coded(frame[j]) for j in keys}
     group_of, *more = (codes for codes, _ in coded.values())
     for codes in more:

@@ -28,8 +28,6 @@ from .workbook import sheet_text
 
 _CHUNK_CELLS = 500_000
 _SWAP_MARKS = bytes.maketrans(b",.", b".,")
-# Before 3.1, pandas rounds long or tiny numbers correctly only in a slow mode.
-_OLD_PANDAS = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
 _DIGITS = bytes.maketrans(b"123456789.", b"0" * 10)
 _TINY = [re.compile(mark + rb"-(?!0[0-8])") for mark in (b"e", b"E")]
 _GAPS = ["NaN", *MISSING_WORDS, *map(str.upper, MISSING_WORDS)]
@@ -110,9 +108,20 @@ class Table:
         starts = (self.split(line, j + 1) for line in self.lines)
         return [cells[j].strip() if j < len(cells) else "" for cells in starts]
 
-    def frame(self, columns: Collection[int], kind: Any = object) -> pd.DataFrame:
+    def frame(self, columns: Collection[int]) -> pd.DataFrame:
         """The text of a few columns, where there may be millions of rows."""
-        return self._read(self._joined(columns), list(columns), dtype=kind, na_filter=False)
+        return self._read(self._joined(columns), list(columns), dtype=object)
+
+    def categories(self, columns: list[int], numeric: list[int]) -> pd.DataFrame:
+        """The same as categories, and in one pass the `numeric` columns, if they are plain."""
+        text = self._joined(columns + numeric)
+        if numeric and self.notation.is_decimal("."):
+            types = dict.fromkeys(columns, "category") | dict.fromkeys(numeric, "float")
+            gaps = dict.fromkeys(numeric, _GAPS)
+            with suppress(ValueError):
+                frame = self._read(text, list(types), dtype=types, na_values=gaps, **_exact(text))
+                return frame[columns] if np.isinf(frame[numeric].to_numpy()).any() else frame
+        return self._read(text, columns, dtype="category")
 
     def _joined(self, columns: Collection[int]) -> bytes:
         """The lines, under a row of NA that gives pandas the width and keeps `007` a text."""
@@ -123,7 +132,8 @@ class Table:
 
     def _read(self, text: bytes, columns: list[int], **options: Any) -> pd.DataFrame:
         mark = self.separator.replace(" ", r"\s+")
-        frame = pd.read_csv(io.BytesIO(text), sep=mark, header=None, usecols=columns, **options)
+        options |= {"sep": mark, "header": None, "usecols": columns, "keep_default_na": False}
+        frame = pd.read_csv(io.BytesIO(text), **options)
         return pd.DataFrame(frame[columns][1:].reset_index(drop=True))
 
     @cached_property
@@ -162,14 +172,10 @@ class Table:
             text = text.translate(_SWAP_MARKS)
         elif not notation.is_decimal("."):
             raise ValueError
-        long = _OLD_PANDAS and (
-            b"0" * 16 in text.translate(_DIGITS) or any(tiny.search(text) for tiny in _TINY)
-        )
-        if len(columns) > (1 if long else 1000):  # where NumPy is the quicker
+        if len(columns) > (1 if (exact := _exact(text)) else 1000):  # where NumPy is the quicker
             with suppress(ValueError):
                 return self._load(text.decode().split("\n")[1:], columns, float)
-        options = {"na_values": _GAPS} | ({"float_precision": "round_trip"} if long else {})
-        return self._read(text, list(columns), dtype=float, keep_default_na=False, **options)
+        return self._read(text, list(columns), dtype=float, na_values=_GAPS, **exact)
 
     def _load(self, lines: Sequence[str], columns: Sequence[int] | None, kind: type) -> Any:
         delimiter = None if self.separator == " " else self.separator
@@ -203,6 +209,14 @@ def read_table(
     rows = np.flatnonzero(np.diff(breaks) > 1)
     starts, ends = breaks[rows] + 1, breaks[rows + 1]
     return Table(source, content, starts, ends, rows + 1, marks[rows], separator, decimal)
+
+
+def _exact(text: bytes) -> dict[str, str]:
+    """Before 3.1, pandas rounds long or tiny numbers correctly only in a slow mode."""
+    old = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
+    long = old and any(b"0" * 16 in part.translate(_DIGITS) for part in (text[:9999], text))
+    slow = long or (old and any(tiny.search(text) for tiny in _TINY))
+    return {"float_precision": "round_trip"} if slow else {}
 
 
 def _breaks(text: bytes) -> Ints:

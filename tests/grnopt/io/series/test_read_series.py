@@ -207,6 +207,7 @@ def test_time_notations(file, cells, times):
         ("gene,0,1|A,1,2|B,1_0,2", "row 3, gene B, column 2: '1_0' is not a number"),
         ("gene,0,1|A,1,2|B,low,high", "row 3, gene B, column 2: 'low' is not a number"),
         ("time,gene,value|0,A,1|1,A,x", "row 3, gene A: 'x' is not a number"),
+        ("time,gene,value|0,A,1|1,A,inf", "row 3, gene A: the value is infinite"),
         ("time,A,B|0,1,2|1,-inf,4", "row 3, gene A: the value is infinite"),
         ("time,A,B|0,1,2|1,1e999,", "row 3, gene A: the value is infinite"),
         ("time,A|0,1|1,2|1,3|2,4", "time 1 is repeated, in row 3 and row 4"),

@@ -103,6 +103,7 @@ def test_what_may_be_a_label_is_asked_about(file, text, message):
 
 def test_numeric_names_in_long_form_stay_as_written(file):
     assert read_series(file("time,gene,value|0,007,1|0,7,2|1,007,3")).genes == ("007", "7")
+    assert read_series(file("time,gene,value|0,NA,NA|0,nan,2|1,NA,3")).genes == ("NA", "nan")
 
 
 def test_genes_that_differ_in_case(file):
