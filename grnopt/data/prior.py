@@ -19,6 +19,7 @@ from grnopt._base.errors import GrnoptError, listed, suggest, warn
 MAX_REGULATORS = 20
 DEFAULT_CAP = 6
 _WEIGHTED_CAP = 10
+_ALL_BUT_KNOWN = 0.999
 
 
 class Belief(NamedTuple):
@@ -131,7 +132,13 @@ class Prior:
 
     @cached_property
     def has_probabilities(self) -> bool:
-        return any(belief.probability is not None for belief in self.beliefs)
+        return bool(self.crowded) or any(belief.probability is not None for belief in self.beliefs)
+
+    @cached_property
+    def crowded(self) -> list[str]:
+        """The targets with more known regulators than a rule can hold, as in large databases."""
+        in_degrees = Counter(belief.target for belief in self.beliefs if belief.present)
+        return sorted(target for target, n in in_degrees.items() if n > MAX_REGULATORS)
 
     def unmatched(self, genes: Iterable[str]) -> list[str]:
         """The names in the prior that are not among these genes."""
@@ -157,7 +164,7 @@ class Prior:
 
     def _check_required(self) -> None:
         allowed = None if self.regulators is None else set(self.regulators)
-        cap = MAX_REGULATORS if self.max_regulators is None else self.max_regulators
+        cap = math.inf if self.max_regulators is None else self.max_regulators
         in_degree: dict[str, int] = defaultdict(int)
         for regulator, target, *_ in (belief for belief in self.beliefs if belief.present):
             in_degree[target] += 1
@@ -187,7 +194,10 @@ class Prior:
         allowed = np.full(len(genes), self.regulators is None)
         allowed[[index[name] for name in (*(self.regulators or ()), *inputs)]] = True
         rows: dict[int, dict[int, Belief]] = defaultdict(dict)
+        crowded = set(self.crowded)
         for belief in self.beliefs:
+            if belief.present and belief.target in crowded:
+                belief = belief._replace(present=None, probability=_ALL_BUT_KNOWN)
             if belief.target not in inputs:
                 rows[index[belief.target]][index[belief.regulator]] = belief
             elif belief.present:

@@ -21,6 +21,7 @@ from grnopt._base.files import FilePath
 from . import time_grid
 from .conditions import Clamps, check_clamps, check_stimulus
 from .levels import two_levels
+from .quality import odd_times
 from .replicates import averaged, tie_order
 from .summary import describe
 from .variability import liveliest
@@ -263,6 +264,10 @@ class TimeSeries:
         """
         if (courses := self.courses()) is not self:
             return courses.on_steps()
+        if doubt := odd_times(self):
+            raise PairingError(
+                f"{doubt} Correct it, or give step= to say what time one update takes."
+            )
         if not self.on_grid:
             raise PairingError(
                 f"The times are not multiples of their smallest spacing, {self.step:g}, and this "

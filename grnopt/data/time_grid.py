@@ -12,6 +12,8 @@ _FILLED, _FILLED_PER_ROW = 10_000, 50
 
 # How far a spacing may be from a whole number of steps: enough for 0.333, 0.667, 1.
 TOLERANCE = 0.01
+_FEWEST_SPACINGS = 15  # to call one of them usual
+_MISFITS = 0.02  # the largest share of the times that may be mistakes
 
 
 def spacings(times: Floats, bounds: Ints) -> Floats:
@@ -52,6 +54,26 @@ def breaks(positions: Floats, bounds: Ints) -> Ints:
     ascending = np.sort(gaps)
     too_many = ascending.cumsum() > _FILLED + _FILLED_PER_ROW * len(gaps)
     return np.flatnonzero(gaps >= ascending[too_many].min(initial=np.inf))
+
+
+def misfits(times: Floats, bounds: Ints) -> tuple[Ints, float]:
+    """The few rows that are off a step which all the others keep, and that step."""
+    since = spacings(times, bounds)
+    sizes, counts = np.unique(since[since > 0].astype(np.float32), return_counts=True)
+    if counts.sum() < _FEWEST_SPACINGS or counts.max() < counts.sum() / 2:
+        return bounds[:0], 0.0
+    step = float(f"{sizes[counts.argmax()]:.7g}")
+    odd = np.abs(since / step - (since / step).round()) > TOLERANCE
+    odd |= (since > 0) & (since < step / 2)
+    odd_after = np.append(odd[1:], False)
+    first, last = since == 0, np.append(since[1:] == 0, True)
+    # A wrong time spoils the spacing on each side of it. At the end of a series there is one.
+    inner = odd & odd_after
+    ends = (first & odd_after & ~np.roll(inner, -1)) | (last & odd & ~np.roll(inner, 1))
+    rows = np.flatnonzero(inner | ends)
+    wrong = np.isin(np.arange(len(times)), rows)
+    explained = not (odd & ~wrong & ~np.roll(wrong, 1)).any()
+    return rows[: len(rows) * (explained and len(rows) <= max(len(times) * _MISFITS, 1))], step
 
 
 def check_size(steps: float, step: float, n_genes: int = 1) -> None:

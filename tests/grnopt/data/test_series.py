@@ -194,11 +194,13 @@ def test_written_series_come_back_equal(seed, tmp_path):
 def test_printing(frame):
     data = TimeSeries.from_frame(frame.rename(columns={"B": "<b>"}), clamps={"ko": {"A": 0}})
     assert repr(data).splitlines() == [
-        "TimeSeries: 2 genes, 2 series, 6 time points, step 2",
-        "25% missing, 3 usable transitions (2 of one step, 1 across gaps)",
+        "TimeSeries: 2 genes, 2 series, 5 samples, step 2",
+        "10% missing, 3 usable transitions (1 longer than one step)",
         "genes: A, <b>",
-        "series: wt, ko",
+        "series wt: times 0, 2, 6",
+        "series ko: times 2, 4",
         "clamps: A=0 in ko",
+        "Check: There are too few transitions to be sure of any edge.",
     ]
     assert "&lt;b&gt;" in data._repr_html_()
     assert "<b>" not in data._repr_html_()
