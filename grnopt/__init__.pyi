@@ -22,6 +22,7 @@ from .data.prior import Prior as Prior
 from .data.series import TimeSeries as TimeSeries
 from .data.states import MISSING as MISSING
 from .data.states import States as States
+from .data.technical import log_scale as log_scale
 from .datasets.generate import random_network as random_network
 from .evaluation.comparison.case import Case as Case
 from .evaluation.comparison.compare import compare as compare

@@ -8,11 +8,11 @@ import sys
 from pathlib import Path
 
 OWN_DATA = ["speed", "likelihood", "searchers", "reading", "comparing"]
-PUBLIC_DATA = ["networks", "boolean", "continuous"]
+PUBLIC_DATA = ["networks", "boolean", "continuous", "real"]
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", help="a folder with dream4, irma, sos, beeline and models")
+    parser.add_argument("--data", help="a folder with dream4, real, irma, sos, beeline and models")
     data = parser.parse_args().data
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     failed = []

@@ -146,7 +146,8 @@ def _predictions(result: Result | Network | pd.DataFrame) -> pd.DataFrame:
 def _true_edges(truth: Network | pd.DataFrame, effective: bool) -> pd.DataFrame:
     if not isinstance(truth, Network):
         return true_edges(truth, source="The truth").assign(present=True)
-    acts = np.array([acts for rule in truth.rules.values() for acts in rule.acts], bool)
+    rules = [rule for rule in truth.rules.values() if not rule.is_input]
+    acts = np.array([acts for rule in rules for acts in rule.acts], bool)
     return truth.edges.assign(present=acts | (not effective))
 
 

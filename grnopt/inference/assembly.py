@@ -8,8 +8,10 @@ import numpy as np
 import pandas as pd
 
 from grnopt._base.errors import listed
+from grnopt.data.prior import MAX_REGULATORS
 from grnopt.data.series import TimeSeries
 from grnopt.networks.network import Network, Origin
+from grnopt.networks.rule import Rule
 from grnopt.search.history import count_evaluations, history
 from grnopt.search.rounds import Plan, Searched
 
@@ -28,7 +30,8 @@ def assemble(data: TimeSeries, searched: Searched, settings: Settings) -> Result
     rules = objective.rules(searched.wirings)
     noise = next((n for n in (problem.model.noise, objective.noise) if n is not None), None)
     network = Network(
-        {problem.genes[gene]: rules[gene] for gene in columns},
+        {genes[i]: rules[gene] for i, gene in enumerate(columns)}
+        | {name: Rule.input(name) for name in data.inputs},
         problem.error_rate(searched.wirings, rules) if noise is None else noise,
         origin=Origin(problem.model, problem.discretizer, problem.prior),
     )
@@ -50,25 +53,34 @@ def assemble(data: TimeSeries, searched: Searched, settings: Settings) -> Result
         candidates=candidates,
         n_evaluations=count_evaluations(searched.ledgers),
         history=history(searched.ledgers, rest, sign, began, ended),
-        settings={**settings, "estimates": dict(objective.estimates)},
+        settings={**settings, "estimates": {**problem.corrections, **objective.estimates}},
         stopped_by=searched.stopped_by,
         approximate=objective.approximate,
         thresholds=thresholds,
         notes=(*objective.notes, *_left_out(plan), *_search_notes(searched)),
         seconds=problem.clock.elapsed,
         preparation=problem.preparation,
+        activities=objective.activities,
     )
 
 
 def _left_out(plan: Plan) -> Iterator[str]:
     """A note for each input that did not reach the score."""
     scorer, data = plan.scorer, plan.problem.experiment
-    # Continuous values are discretised, and a log probability gets the edge prior added.
-    served = {*scorer.uses, "continuous values", *["prior probabilities"] * scorer.log_probability}
+    # Continuous values are discretised, known edges required, and the edge prior added.
+    served = {*scorer.uses, "continuous values", "known edges"}
+    served |= {"prior probabilities"} if scorer.log_probability else set()
     if unused := [part for part in given(data, plan.problem.prior) if part not in served]:
         yield (
             f"The scorer {scorer.name} does not use the {' or the '.join(unused)}. "
             "Leave the scorer open to have one picked that does."
+        )
+    if isinstance(failed := plan.problem.corrections.get("failed"), list):
+        yield f"These samples look failed, and were left out: {listed(failed)}."
+    if crowded := plan.problem.prior.crowded:
+        yield (
+            f"A rule takes at most {MAX_REGULATORS} regulators, so where more are known they "
+            f"count as very probable, and the network keeps the best: {listed(crowded)}."
         )
     if "continuous values" not in scorer.uses and len(data.breaks):
         gaps = [f"{data.times[r]:.10g} in series {data.names[data.series[r]]}" for r in data.breaks]

@@ -9,7 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from grnopt._base.errors import GrnoptError
 from grnopt.data.prior import Prior
+from grnopt.data.quality import odd_values
 from grnopt.data.series import TimeSeries
 from grnopt.registry.lookup import built_in
 from grnopt.scoring.fitting import errors
@@ -30,6 +32,7 @@ class Tuning:
     sampled_scans: int = 100  # a budget must allow a sampler this many tries of each edge
     sampled_variables: int = 60  # a sampler of whole networks mixes on no more than this many
     sampled_cost: float = 2e-4  # seconds a network, at which its 30,000 evaluations are quick
+    known_targets: int = 30  # with fewer, what finds known edges cannot be told from chance
     clear_nats: float = 8.0  # a gene that loses this much rules threshold rules out
 
 
@@ -40,12 +43,20 @@ def given(data: TimeSeries, prior: Prior) -> Iterator[str]:
     """What these inputs hold of the things that a scorer may declare under `uses`."""
     if not data.is_boolean:
         yield "continuous values"
+        if _teaches(prior):
+            yield "known edges"
     if data.steady.any():
         yield "steady states"
     if data.stimulus is not None:
         yield "stimulus"
     if prior.has_probabilities:
         yield "prior probabilities"
+
+
+def _teaches(prior: Prior) -> bool:
+    """Whether there are enough known edges to learn from, and other pairs to predict."""
+    targets = {b.target for b in prior.beliefs if b.present or (b.probability or 0) > 0.5}
+    return prior.others == "unknown" and len(targets) >= TUNING.known_targets
 
 
 def pick_model(scorer: Scorer | None) -> Model:
@@ -92,6 +103,10 @@ def _explains(problem: Problem) -> bool:
 def pick_scorer(problem: Problem) -> Scorer:
     """The plainest log probability that uses all that is given. It need not penalise edges if
     few are unknown and the rules have nothing to learn."""
+    if doubt := odd_values(problem.experiment):
+        raise GrnoptError(
+            f"{doubt} Correct it, or name a scorer to say whether the data are continuous."
+        )
     needs = set(given(problem.experiment, problem.prior))
     penalises = bool(needs) or problem.model.learns_tables or not _mostly_known(problem.prior)
     return built_in(
@@ -106,6 +121,8 @@ def pick_searcher(plan: Plan, budget: int | None) -> Searcher:
 
 
 def _strategy(plan: Plan, budget: float) -> str:
+    if plan.objective.independent:
+        return "greedy"
     space, cost = plan.largest, plan.objective.cost
     most = TUNING.exhaustive_per_gene if plan.splits else TUNING.exhaustive_seconds / cost
     if space.size <= min(most, budget):

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from html import escape
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -53,8 +54,15 @@ def _summary(result: Result) -> list[str]:
         f"noise {result.noise:.3g}",
         f"{_counted(result.n_evaluations, 'evaluation')} in {result.seconds:.2f} s{before}; "
         f"{_STOPS.get(result.stopped_by, result.stopped_by)}",
+        *_doubts(result.settings["estimates"]),
         *(f"Note: {note}" for note in result.notes),
     ]
+
+
+def _doubts(estimates: Mapping[str, Any]) -> list[str]:
+    if not {"doubt", "worth"} <= estimates.keys():
+        return []
+    return [f"Even a clear edge gets only about {estimates['worth']:.0%}: {estimates['doubt']}."]
 
 
 def _counted(number: int, noun: str) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from grnopt._base.arrays import Bools, Floats, Ints
 from grnopt._base.parallel import spread_until
@@ -100,7 +101,20 @@ def _column(
     if posterior is not None:
         probabilities[:] = candidates.required
         probabilities[np.searchsorted(regulators, posterior[0])] = posterior[1]
+    if plan.objective.independent:
+        probabilities = np.where(candidates.required, 1, expit(gains))
+    probabilities = _weighed(plan, target, regulators, probabilities)
     return _shortened(_Column(regulators, present, signs, gains, probabilities)), float(scores[0])
+
+
+def _weighed(plan: Plan, target: int, regulators: Ints, posterior: Floats) -> Floats:
+    """The posterior as far as the objective can be trusted, and beyond that the user's prior."""
+    if np.all((worth := plan.objective.worth(target, regulators)) == 1):
+        return posterior
+    candidates = plan.problem.candidates(target)
+    prior = np.where(candidates.required, 1, np.nan_to_num(candidates.probabilities))
+    prior = prior[candidates.regulators.searchsorted(regulators)]
+    return np.asarray(prior + worth * (posterior - prior))
 
 
 def _shortened(column: _Column) -> _Column:
@@ -117,12 +131,14 @@ def _shortened(column: _Column) -> _Column:
     return _Column._make(values[np.sort(keep[:KEPT_PER_TARGET])] for values in column)
 
 
-def _bare(wiring: Wiring, posterior: _Posterior | None) -> _Column:
+def _bare(plan: Plan, wiring: Wiring, posterior: _Posterior | None) -> _Column:
     """The column of a gene for whose gains there was no time."""
     likely, chances = posterior or _NO_EDGES
     regulators = np.union1d(likely, np.array(wiring.regulators, int))
     signs, gains, probabilities = np.full((3, len(regulators)), np.nan)
     probabilities[regulators.searchsorted(likely)] = chances
+    if posterior:
+        probabilities = _weighed(plan, wiring.target, regulators, probabilities)
     present = np.isin(regulators, wiring.regulators)
     return _shortened(_Column(regulators, present, signs, gains, probabilities))
 
@@ -168,10 +184,10 @@ def candidate_edges(searched: Searched, rules: Sequence[Rule]) -> tuple[pd.DataF
         columns[items[i][0]], scores[items[i][0]] = column, score
     for gene, posterior in items:
         if gene not in columns and (posterior or wirings[gene].regulators):
-            columns[gene] = _bare(wirings[gene], posterior)
+            columns[gene] = _bare(plan, wirings[gene], posterior)
     columns = dict(sorted(columns.items()))
     for gene, column in columns.items():
-        column.signs[column.present] = [np.sign(sign) or np.nan for sign in rules[gene].signs]
+        column.signs[column.present] = [np.sign(sign) or np.nan for _, sign in rules[gene].edges]
     every = _Column(*map(np.concatenate, zip(*columns.values(), strict=True)))
     names = np.array(problem.genes, object)
     table = pd.DataFrame(

@@ -63,6 +63,8 @@ class Result:
         thresholds: each gene's cut between off and on in the rules, unless the data were 0/1.
         notes: what the user was warned of.
         preparation: what was spent before the search; None in a result saved by version 0.1.0.
+        activities: a row for each sample and a column for each regulator with known targets, if
+            the scorer estimated their activity from those.
     """
 
     network: Network
@@ -78,6 +80,7 @@ class Result:
     notes: tuple[str, ...]
     seconds: float
     preparation: Preparation | None = None
+    activities: pd.DataFrame | None = None
 
     @property
     def edges(self) -> pd.DataFrame:

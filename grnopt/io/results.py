@@ -72,6 +72,7 @@ def result_to_dict(result: Result) -> Json:
         "rules": [_rule_to_dict(gene, rule) for gene, rule in result.network.rules.items()],
         "gene_scores": None if scores is None else floats_to_json(scores.loc[genes]),
         "thresholds": None if cuts is None else floats_to_json(cuts.loc[genes]),
+        "activities": _activities_to_dict(result.activities),
         "history": _frame_to_dict(result.history, _HISTORY),
         "candidates": _frame_to_dict(result.candidates, _CANDIDATES),
     }
@@ -112,7 +113,24 @@ def _result(saved: Json) -> Result:
         notes=tuple(saved["notes"]),
         seconds=float(saved["seconds"]),
         preparation=Preparation(**saved["preparation"]) if saved.get("preparation") else None,
+        activities=_activities(saved.get("activities")),
     )
+
+
+def _activities_to_dict(frame: pd.DataFrame | None) -> Json | None:
+    if frame is None:
+        return None
+    return {
+        "samples": list(frame.index),
+        "regulators": list(frame),
+        "values": floats_to_json(frame),
+    }
+
+
+def _activities(saved: Json | None) -> pd.DataFrame | None:
+    if saved is None:
+        return None
+    return pd.DataFrame(np.array(saved["values"], float), saved["samples"], saved["regulators"])
 
 
 def _frame_to_dict(frame: pd.DataFrame, types: Mapping[str, type]) -> Json:
@@ -133,10 +151,12 @@ def _rule_to_dict(gene: str, rule: Rule) -> Json:
         "signs": list(rule.signs),
         "table": text_of(rule.table),
         "observed": None if rule.observed is None else text_of(rule.observed),
-    }
+    } | ({"input": True} if rule.is_input else {})
 
 
 def _rule(entry: Json) -> Rule:
+    if entry.get("input"):
+        return Rule.input(entry["gene"])
     observed = None if entry["observed"] is None else bits_of(entry["observed"])
     return Rule.unless_contradicted(
         entry["regulators"], bits_of(entry["table"]), entry["signs"], observed

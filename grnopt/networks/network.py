@@ -74,9 +74,7 @@ class Network:
         rows = [
             (regulator, target, sign or np.nan)
             for target, rule in self.rules.items()
-            for regulator, sign in sorted(
-                zip(rule.regulators, rule.directions, strict=True), key=lambda edge: index[edge[0]]
-            )
+            for regulator, sign in sorted(rule.edges, key=lambda edge: index[edge[0]])
         ]
         return pd.DataFrame(rows, columns=["regulator", "target", "sign"]).astype({"sign": float})
 
@@ -151,8 +149,8 @@ class Network:
         write_network(self, path)
 
     def to_networkx(self) -> nx.DiGraph[str]:
-        """A graph whose nodes have `rule` and `table`, and whose edges have `sign` (0 for none),
-        `acts`, and `bit`: the regulator's place in the index of its target's table."""
+        """A graph whose nodes have `rule`, `table` and `input`, and whose edges have `sign` (0 for
+        none), `acts`, and `bit`: the regulator's place in the index of its target's table."""
         from grnopt.io.networks.graphml import to_networkx
 
         return to_networkx(self)
@@ -167,7 +165,7 @@ class Network:
         return "\n".join(f"{gene} = {rule}" for gene, rule in self.rules.items())
 
     def __repr__(self) -> str:
-        n_edges = sum(len(rule.regulators) for rule in self.rules.values())
+        n_edges = sum(len(rule.edges) for rule in self.rules.values())
         return f"<Network: {len(self.rules)} genes, {n_edges} edges, noise {self.noise:.3g}>"
 
     def _repr_html_(self) -> str:

@@ -29,7 +29,7 @@ class Rule:
         observed: for a rule learnt from data, which patterns the data held.
     """
 
-    __slots__ = ("acts", "observed", "regulators", "signs", "table")
+    __slots__ = ("acts", "is_input", "observed", "regulators", "signs", "table")
 
     def __init__(
         self,
@@ -57,7 +57,7 @@ class Rule:
         acts, shown = _effects(raw) if size > 8 else _remembered_effects(raw)
         #: Whether the table depends on each regulator at all.
         self.acts = acts
-        self.signs = shown
+        self.signs, self.is_input = shown, False
         if signs is not None:
             if wrong := self._against(signs):
                 raise GrnoptError(
@@ -65,6 +65,14 @@ class Rule:
                     f"{self.regulators[wrong[0]]}. Correct it, or give 0 to leave it open."
                 )
             self.signs = tuple([int(sign) or own for sign, own in zip(signs, shown, strict=True)])
+
+    @classmethod
+    def input(cls, gene: str) -> Rule:
+        """The rule of a gene that nothing in the network sets. It keeps its value, as a gene that
+        follows itself does, but that is no edge."""
+        rule = cls([gene], [0, 1])
+        rule.is_input = True
+        return rule
 
     @classmethod
     def unless_contradicted(
@@ -93,6 +101,11 @@ class Rule:
         return tuple([(sign > 0) - (sign < 0) for sign in self.signs])
 
     @property
+    def edges(self) -> list[tuple[str, int]]:
+        """Each regulator with its direction. An input has none."""
+        return [] if self.is_input else list(zip(self.regulators, self.directions, strict=True))
+
+    @property
     def expression(self) -> str:
         """The rule in ``! & | ( ) 0 1``."""
         return expression(self.table, self.regulators)
@@ -106,7 +119,7 @@ class Rule:
     def __str__(self) -> str:
         unseen = 0 if self.observed is None else int((~self.observed).sum())
         mark = f"  [{unseen} of {len(self.table)} patterns never observed]" if unseen else ""
-        return self.expression + mark
+        return "input" if self.is_input else self.expression + mark
 
     def __repr__(self) -> str:
         return f"<Rule {self}>"

@@ -8,8 +8,9 @@ from types import MappingProxyType
 
 import joblib
 import numpy as np
+import pandas as pd
 
-from grnopt._base.arrays import Floats
+from grnopt._base.arrays import Floats, Ints
 from grnopt.networks.network import Network
 from grnopt.networks.rule import Rule
 from grnopt.topology.wiring import Batch, Sets, Wiring
@@ -37,6 +38,11 @@ class Objective(ABC):
     estimates: Mapping[str, object] = MappingProxyType({})
     #: What the user should be warned of, and find in the result.
     notes: tuple[str, ...] = ()
+    #: A row for each sample and a column for each regulator whose activity was estimated.
+    activities: pd.DataFrame | None = None
+    #: Whether each edge adds its own log odds, whatever the others. Then no search is needed for
+    #: the probabilities.
+    independent: bool = False
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
@@ -59,6 +65,13 @@ class Objective(ABC):
     def rules(self, wirings: Sequence[Wiring]) -> list[Rule]:
         """The rules of the final network. By default the model fits them to the transitions."""
         return [self.problem.fit(wiring) for wiring in wirings]
+
+    def worth(self, target: int, regulators: Ints) -> Floats | float:
+        """Optional: the chance that the score means what it says about each of these edges.
+
+        An edge's probability is its posterior with this weight, and its prior with the rest.
+        """
+        return 1.0
 
     def final_score(self, network: Network) -> float | None:
         """Optional: the score to report for the final network, if not the search's own."""

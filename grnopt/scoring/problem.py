@@ -13,6 +13,7 @@ from grnopt._base.arrays import Floats
 from grnopt._base.clock import Clock
 from grnopt._base.errors import GrnoptError
 from grnopt.data.prior import Candidates, Prior
+from grnopt.data.quality import cleaned
 from grnopt.data.series import TimeSeries
 from grnopt.data.states import States
 from grnopt.networks.network import Network
@@ -48,6 +49,7 @@ class Problem:
     Attributes:
         genes: the names, inputs included; everything else refers to genes by their index here.
         experiment: every sample, with the genes in that order.
+        corrections: what `cleaned` found: "failed" samples, and the size of "depth" and "batch".
         variants: for each gene, the values that the model's extra variable may take.
         clock: the run's time limit. Long preparation should end once `clock.expired(0.5)`.
         budget, n_jobs: as given to `infer`, for scorers that choose a method by its cost.
@@ -69,6 +71,7 @@ class Problem:
         self.experiment = data.with_inputs().select(self.genes)
         self.model, self.discretizer, self.prior = model, discretizer, prior or Prior()
         self.clock, self.budget, self.n_jobs = clock or Clock(), budget, n_jobs
+        self.corrections: dict[str, object] = {}
         self._columns = tuple(gene for gene in data.genes if gene not in data.doses)
         self.variants = self._variants()
         self.preparation, self.rough = Preparation(), dict[int, Wiring]()
@@ -96,6 +99,24 @@ class Problem:
         other = copy(self)
         other.model, other._constants = model, {}
         other.variants = other._variants()
+        return other
+
+    def with_prior(self, prior: Prior) -> Problem:
+        """The same problem under another prior. Its surveys count as this one's preparation."""
+        other = copy(self)
+        other.prior, other.rough = prior, {}
+        other._candidates = prior.resolve(self.genes, self.experiment.inputs)
+        return other
+
+    def cleaned(self) -> Problem:
+        """The same problem without failed samples, and with depth and batch effects taken out."""
+        experiment, found = cleaned(self.experiment)
+        if not found:
+            return self
+        other = copy(self)
+        other.experiment, other.corrections = experiment, found
+        other._thresholds, other._states, other._transitions = {}, {}, {}
+        vars(other).pop("data", None)
         return other
 
     def _variants(self) -> list[tuple[int, ...]]:
@@ -190,14 +211,16 @@ class Problem:
         wirings = []
         for target, gene in enumerate(self.genes):
             rule, candidates = network.rules[gene], self.candidates(target)
-            own = tuple(index[name] for name in rule.regulators)
+            own = tuple(index[name] for name, _ in rule.edges)
             has_sign = candidates.signs != 0
             known = dict(
                 zip(candidates.regulators[has_sign], candidates.signs[has_sign], strict=True)
             )
             signs = tuple(int(known.get(regulator, 0)) for regulator in own)
             wiring = Wiring(target, own, signs)
-            if signed:
+            if rule.is_input:
+                wiring = wiring._replace(variant=self.variants[target][0] if signed else -1)
+            elif signed:
                 if any(self.model.edge_values):
                     wiring = wiring._replace(signs=rule.signs)
                 exact = np.eye(2)[rule.table]

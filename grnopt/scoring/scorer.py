@@ -22,8 +22,9 @@ class Scorer(Plugin, ABC):
     log_probability: ClassVar[bool] = False
     #: An edge must earn its place. Without that, free truth tables take every regulator allowed.
     penalises_edges: ClassVar[bool] = True
-    #: Which of "continuous values", "steady states", "stimulus" and "prior probabilities" the
-    #: scorer takes into account by itself. The result notes any that is given and left out.
+    #: Which of "continuous values", "steady states", "stimulus", "prior probabilities" and "known
+    #: edges" (to learn from) the scorer takes into account by itself. The result notes any that is
+    #: given and left out.
     uses: ClassVar[Collection[str]] = ()
 
     @abstractmethod

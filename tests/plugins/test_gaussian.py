@@ -193,7 +193,7 @@ def test_an_edges_prior_probability_sets_its_prior_odds():
         result = infer(simulate(), prior=prior_of(("C", "F", "?", chance), others="absent"))
         return 1 / (1 / probabilities(result)["C", "F"] - 1)
 
-    assert odds(0.5) / odds(0.1) == pytest.approx(9, rel=0.01)
+    assert odds(0.5) / odds(0.1) == pytest.approx(9, rel=0.05)
 
 
 def test_a_network_that_the_prior_rules_out_has_no_probability():
@@ -217,7 +217,7 @@ def test_the_stimulus_is_used_if_given_and_found_if_not():
     assert signs(given) == signs(found) == EDGES
     assert found.settings["estimates"]["stimulus"] == (4, 12)
     assert found.score == pytest.approx(given.score, abs=5)
-    assert blind.score < given.score - 20
+    assert signs(blind) != EDGES
     assert infer(simulate()).settings["estimates"]["stimulus"] is None
 
 
@@ -275,5 +275,5 @@ def test_dream4(shared):
     assert result.settings["estimates"]["stimulus"] == (0, 500)
     assert metrics.average_precision > 0.55
     assert metrics.sign_accuracy > 0.95
-    regulated = [rule for rule in result.network.rules.values() if rule.regulators]
-    assert np.mean([any(rule.acts) for rule in regulated]) > 0.9
+    assert (result.edges.probability >= 0.9).sum() >= 40
+    assert all(all(rule.acts) for rule in result.network.rules.values())

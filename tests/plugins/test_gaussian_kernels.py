@@ -5,11 +5,13 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import logsumexp
+from scipy.special import log_ndtr, logsumexp
 
 import grnopt
+from grnopt_plugins.gaussian.factors import Factors
 from grnopt_plugins.gaussian.kalman import Filter
 from grnopt_plugins.gaussian.levels import Lag, _fade, _fill, predictors
+from grnopt_plugins.gaussian.listed import fit_listed
 from grnopt_plugins.gaussian.regression import FIXED, Regression
 from grnopt_plugins.gaussian.timeline import Timeline
 from grnopt_plugins.gaussian.tuning import TUNING
@@ -17,7 +19,7 @@ from grnopt_plugins.gaussian.tuning import TUNING
 
 def timeline_of(times, series=0):
     frame = pd.DataFrame({"time": times, "series": series, "A": 1.0})
-    return Timeline.of(grnopt.TimeSeries.from_frame(frame))
+    return Timeline.of(grnopt.TimeSeries.from_frame(frame), np.ones(len(frame)))
 
 
 def ragged(rng):
@@ -51,7 +53,7 @@ def test_the_filter_whitens_the_dense_model(seed):
     timeline, values = ragged(rng)
     response, drive = values[0], rng.normal(size=len(timeline.steps))
     rate, error = rng.uniform(0.1, 2), rng.uniform(0.05, 0.95)
-    gene = Filter.of(response, timeline, rate, error)
+    gene = Filter.of(response, timeline, rate, error, 1.0)
     whitened = gene.whiten(drive[None].copy(), 3.0)[0] / 3
 
     squares = log_det = count = 0
@@ -154,6 +156,51 @@ def test_the_fit_is_ridge_regression_with_the_likely_stimuli():
     dense = Dense(1, 3, stimulated=True)
     design = dense.design(range(3), hit=[0, 2])
     ridge = np.linalg.solve(design @ design.T + np.eye(len(design)), design @ dense.y)
-    coefficients, noise = dense.fast.fit()
-    np.testing.assert_allclose(coefficients.ravel(), ridge[2 * FIXED : -2])
+    coefficients, stimulated, noise = dense.fast.fit()
+    np.testing.assert_allclose(coefficients, ridge[:-2])
+    np.testing.assert_allclose(stimulated, ridge[-2:] @ design[-2:])
     assert noise == pytest.approx((dense.y - ridge @ design) @ dense.y / (2 * dense.weight))
+
+
+def test_a_sign_weighs_the_evidence_by_its_posterior_probability():
+    dense, signs = Dense(2, 4, stimulated=False), np.array([-1, 0, 1, -1], np.int8)
+    sets = np.array([[0, 1, 2], [3, 1, -1], [1, -1, -1]], np.int32)
+    for row, score in zip(sets, dense.fast.evidence(sets, signs), strict=True):
+        design, own = dense.design(row), row[row >= 0]
+        covariance = np.linalg.inv(design @ design.T + np.eye(len(design)))
+        means = covariance @ design @ dense.y
+        noise = (dense.y - means @ design) @ dense.y / (2 * dense.weight)
+        z = (means / np.sqrt(noise * covariance.diagonal()))[2 * FIXED :: 2]
+        expected = dense.evidence(row) + (np.log(2) + log_ndtr(signs[own] * z)).sum()
+        assert score == pytest.approx(expected)
+
+
+def test_a_steady_state_is_the_end_of_a_long_wait_and_replicates_cut_its_error():
+    sheet = pd.DataFrame({"sample": list("abc"), "time": [0, 1, None], "condition": "wt"})
+    values = pd.DataFrame({"A": [0.3, 0.5, 0.9]}, list("abc"))
+    timeline = Timeline.of(grnopt.TimeSeries.from_samples(values, sheet), np.array([1.0, 1, 4]))
+    gene = Filter.of(values.A.to_numpy(), timeline, 0.5, 0.2, 3.0)
+    spread = np.sqrt(3 * (0.8 / (1 - np.exp(-1)) + 0.2 / 4))
+    assert gene.innovations[2] == pytest.approx(0.9 / spread)
+    assert gene.whiten(np.array([[5.0, 6, 0.7]]), 1.0)[0, 2] == pytest.approx(0.7 / spread)
+
+
+@pytest.mark.parametrize("n_factors", [0, 1, 3])
+def test_shared_factors_are_counted_and_whitened(n_factors):
+    rng = np.random.default_rng(n_factors)
+    courses = rng.normal(size=(n_factors, 80))
+    first, fresh = (
+        rng.normal(size=(2, 150, 80)) + rng.normal(size=(2, 150, n_factors)) @ courses / 2
+    )
+    factors = Factors.of(first)
+    assert len(factors.shares) == n_factors
+    assert factors.remove(fresh).var() == pytest.approx(1, abs=0.15)
+
+
+def test_the_fit_to_listed_pairs_recovers_the_weights_and_the_coverage():
+    rng = np.random.default_rng(0)
+    features, weights = np.c_[np.ones(40_000), rng.normal(size=(40_000, 2))], [-3, 4, -1]
+    listed = rng.random(40_000) < 0.7 / (1 + np.exp(-features @ weights))
+    found, coverage = fit_listed(features, 1.0 * listed, np.ones(40_000), 1.0)
+    np.testing.assert_allclose(found, weights, atol=0.2)
+    assert coverage == pytest.approx(0.7, abs=0.03)

@@ -26,6 +26,7 @@ _HEADER = re.compile(
 _TARGET = re.compile(rf"({NAME.pattern})\s*[,;\t]")
 _PROBABILITY = re.compile(r"[,;\t] *(\+?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)$")
 _TRUE_NAME = re.compile(r'^# grnopt: (\w+) is (".*")[ \t]*$', re.MULTILINE)
+_INPUT = re.compile(r"^# grnopt: (\w+) is an input", re.MULTILINE)
 _IDLE_EDGES = re.compile(r"^# grnopt: (\w+) also has the edges (.*)", re.MULTILINE)
 
 
@@ -36,6 +37,8 @@ def render(network: Network) -> str:
     for gene, rule in network.rules.items():
         names = [ids[regulator] for regulator in rule.regulators]
         lines.append(f"{ids[gene]}, {expression(rule.table, names)}")
+        if rule.is_input:
+            notes.append(f"# grnopt: {ids[gene]} is an input")
         if idle := idle_edges(rule, names):
             notes.append(f"# grnopt: {ids[gene]} also has the edges {idle}")
     return "\n".join([*lines, *notes, ""])
@@ -63,6 +66,9 @@ def parse(text: str) -> dict[str, Rule]:
             rules[target] = rule_from(regulators[target], bits, idle.get(target, {}))
         except GrnoptError as error:
             raise GrnoptError(f"Line {number}, the rule for {target}: {error}") from None
+    # The comment holds only while nobody has given the gene a rule.
+    inputs = {gene: Rule.input(gene) for gene in _INPUT.findall(text)}
+    rules |= {gene: rule for gene, rule in inputs.items() if rules.get(gene) == rule}
     try:
         true_names = {id_: json.loads(name) for id_, name in _TRUE_NAME.findall(text)}
     except ValueError as error:

@@ -23,10 +23,10 @@ def to_networkx(network: Network) -> nx.DiGraph[str]:
 
     graph: nx.DiGraph[str] = nx.DiGraph(noise=network.noise)
     for gene, rule in network.rules.items():
-        graph.add_node(gene, rule=rule.expression, table=text_of(rule.table))
+        graph.add_node(gene, rule=rule.expression, table=text_of(rule.table), input=rule.is_input)
     for gene, rule in network.rules.items():
-        for bit, regulator in enumerate(rule.regulators):
-            graph.add_edge(regulator, gene, sign=rule.directions[bit], acts=rule.acts[bit], bit=bit)
+        for bit, (regulator, sign) in enumerate(rule.edges):
+            graph.add_edge(regulator, gene, sign=sign, acts=rule.acts[bit], bit=bit)
     return graph
 
 
@@ -50,6 +50,9 @@ def parse(text: str) -> dict[str, Rule]:
     try:
         graph: Any = nx.parse_graphml(body)
         for gene, table in graph.nodes(data="table"):
+            if graph.nodes[gene].get("input"):
+                rules[gene] = Rule.input(gene)
+                continue
             edges = sorted(
                 (data["bit"], r, data["sign"]) for r, _, data in graph.in_edges(gene, True)
             )

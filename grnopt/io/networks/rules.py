@@ -56,6 +56,8 @@ def renamed(rules: Mapping[str, Rule], names: Mapping[str, str]) -> dict[str, Ru
     if all(gene == name for gene, name in new.items()):
         return dict(rules)
     return {
-        new[gene]: Rule([new[r] for r in rule.regulators], rule.table, rule.signs)
+        new[gene]: Rule.input(new[gene])
+        if rule.is_input
+        else Rule([new[r] for r in rule.regulators], rule.table, rule.signs)
         for gene, rule in rules.items()
     }

@@ -11,7 +11,7 @@ def render(network: Network) -> str:
     names = {gene: cell(gene, "\t") for gene in network.genes}
     lines, linked = [], set()
     for target, rule in network.rules.items():
-        for regulator, sign in zip(rule.regulators, rule.directions, strict=True):
+        for regulator, sign in rule.edges:
             lines.append(f"{names[regulator]}\t{_INTERACTIONS[sign]}\t{names[target]}")
             linked |= {regulator, target}
     # In a file without any tab, readers split names at their spaces.

@@ -22,7 +22,7 @@ class Gaussian(grnopt.Scorer):
             likelihood is raised to the power trust / (trust + n), which keeps the model's own
             misfit from passing for edges (a power posterior).
         in_degree: the number of regulators that a gene is expected to have.
-        find_stimulus: whether to look for a stimulus window when the data name none.
+        find_stimulus: whether to look for a stimulus window when the data name no treatment.
     """
 
     trust: float = 400.0
@@ -40,11 +40,34 @@ class Gaussian(grnopt.Scorer):
         grnopt.check_choice(self.find_stimulus, "find_stimulus", True, False)
 
     def objective(self, problem: grnopt.Problem) -> grnopt.GeneObjective:
-        from .calibration import calibrate
+        from .calibration import Calibration
 
-        return calibrate(problem, self.trust, self.in_degree, self.find_stimulus)
+        calibration = Calibration.of(problem.cleaned(), self.trust, self.in_degree)
+        calibration.estimate(self.find_stimulus)
+        return calibration.objective()
+
+
+@dataclass(frozen=True)
+class Regulon(grnopt.Scorer):
+    """Learns from the prior's known edges what else looks like one.
+
+    A regulator's transcript says little about its activity, and its known targets say much. Each
+    pair is described by how the target resembles those, and by what `gaussian` makes of it. A
+    logistic fit weighs that evidence, with every target left out of its own description.
+    """
+
+    name = "regulon"
+    ignores_signs = True
+    log_probability = True
+    uses = (*Gaussian.uses, "known edges")
+
+    def objective(self, problem: grnopt.Problem) -> grnopt.GeneObjective:
+        from .regulons import learn
+
+        return learn(problem.cleaned(), Gaussian.trust, Gaussian.in_degree)
 
 
 @grnopt.hookimpl
 def register_scorers(register: grnopt.Register) -> None:
     register(Gaussian)
+    register(Regulon)

@@ -1,12 +1,19 @@
 """Estimates what the score takes as given, in turn with a rough network. Nothing is random."""
 
-from dataclasses import dataclass
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from grnopt import Problem, TimeSeries, survey
+from grnopt import Finding, Floats, GeneObjective, Problem, survey
 
+from .coexpression import Coexpression
+from .courses import merge_replicates
 from .dynamics import Dynamics, Kinetics
+from .factors import Factors, is_misfit
+from .interventions import Interventions
 from .levels import Lag, Levels
 from .objective import GaussianObjective
 from .pooling import pool
@@ -14,6 +21,7 @@ from .sparsity import Sparsity
 from .stimulus import Window, find_window
 from .timeline import Timeline
 from .tuning import TUNING
+from .worth import Worth, count_courses, inflation
 
 
 @dataclass(eq=False)
@@ -21,26 +29,127 @@ class Calibration:
     """The state of the estimation.
 
     Attributes:
-        data: the problem's, pooled if they are oversampled.
+        targets: the genes that vary and are no input.
         regulators: each gene's, in the rough network.
+        findings: what the latest survey of each gene found.
         window: the stimulus window, if it was found from the data.
         typical_rate: the median log_rate, on which each gene's prior is centred.
+        confounded: whether the dynamics were given up after the panel.
     """
 
     problem: Problem
-    data: TimeSeries
     dynamics: Dynamics
     kinetics: list[Kinetics]
     sparsity: Sparsity
+    targets: list[int]
     regulators: list[tuple[int, ...]]
+    findings: dict[int, Finding] = field(default_factory=dict)
     window: Window | None = None
     typical_rate: float = 0.0
+    confounded: bool = False
 
-    def objective(self) -> GaussianObjective:
-        """The score under the present estimates. It follows later changes of a gene's kinetics."""
-        return GaussianObjective(
-            self.data, self.dynamics, self.kinetics, self.sparsity, self.window
+    @classmethod
+    def of(cls, problem: Problem, trust: float, in_degree: float) -> Calibration:
+        """The state before anything is estimated."""
+        samples, n_genes = merge_replicates(problem.experiment), len(problem.genes)
+        data, replicates = samples.averaged(), np.bincount(samples.points, samples.measured).clip(1)
+        if (pooled := pool(data)) is not data:
+            data, replicates = pooled, np.ones(len(pooled.times))
+        timeline = Timeline.of(data, replicates)
+        levels = Levels.of(data, timeline, problem.clock)
+        pulse = timeline.pulse(timeline.times, *(data.stimulus or (0, 0)))
+        listed = problem.prior.regulators
+        sources = np.flatnonzero(
+            data.is_input | (listed is None or np.isin(problem.genes, list(listed)))
         )
+        lag = Lag(*TUNING.usual_lag)
+        dynamics = Dynamics.of(timeline, levels, sources, lag, pulse, trust, problem.clock)
+        sparsity = Sparsity(problem, dynamics, Interventions(data, timeline, levels), in_degree)
+        targets = np.flatnonzero(~np.isnan(levels.responses).all(axis=1) & ~data.is_input).tolist()
+        return cls(problem, dynamics, [Kinetics()] * n_genes, sparsity, targets, [()] * n_genes)
+
+    @property
+    def panel(self) -> list[int]:
+        """The genes that the shared parameters are estimated from."""
+        return _spread(self.targets, TUNING.factor_panel)
+
+    def is_confounded(self) -> bool:
+        """Whether the genes share so many unmeasured causes that dynamics cannot be read."""
+        dynamics, residuals = self.dynamics, self.residuals()
+        if not len(dynamics.sources) or is_misfit(residuals):
+            return False
+        if residuals.any(axis=0).sum() < TUNING.short and len(residuals) >= TUNING.crowd:
+            return inflation(residuals, dynamics.factors, dynamics.trust) > TUNING.swamped
+        return len(dynamics.factors.shares) >= TUNING.many_factors
+
+    def estimate(self, find_stimulus: bool) -> None:
+        """A few rounds of: the shared parameters, then each gene's regulators and kinetics."""
+        panel, clock, data = self.panel, self.problem.clock, self.problem.experiment
+        voters, others = _spread(panel, TUNING.panel), sorted({*self.targets} - {*panel})
+        for turn, stride in enumerate(TUNING.strides if panel else ()):
+            if clock.expired(0.5):
+                break
+            if turn in (0, 2) and find_stimulus and data.stimulus is None and not data.inputs:
+                self.choose_window(voters)
+            if turn == 1:
+                self.choose_lag(voters)
+            if turn:
+                self.dynamics = replace(self.dynamics, factors=Factors.of(self.residuals()))
+            self.search(panel, stride)
+        self.confounded = self.is_confounded()
+        for stride in TUNING.strides[1:] if others and not self.confounded else ():
+            self.search(others, stride)
+
+    def search(self, targets: list[int], stride: float) -> None:
+        # The objective follows the changes of each gene's kinetics.
+        objective = GaussianObjective(self.dynamics, self.kinetics, self.sparsity)
+        starts = {target: [self.regulators[target]] for target in targets}
+        for found in survey(objective, starts, steps=TUNING.moves, in_turn=True):
+            self.regulators[found.gene] = found.sets.rows(slice(1)).wirings(0)[0].regulators
+            self.findings[found.gene] = found
+            self.sparsity.count(found)
+            self.refit(found.gene, stride)
+        self.sparsity.update_density()
+        self.typical_rate = float(np.median([self.kinetics[t].log_rate for t in self.panel]))
+
+    def residuals(self) -> Floats:
+        """(genes, points) of the panel, with one gene for each set of twins."""
+        dynamics = self.dynamics
+        rows = [
+            dynamics.residuals(target, self.kinetics[target], self.regulators[target])
+            for target in self.panel
+            if dynamics.twins.of(target).min(initial=target) == target
+        ]
+        return np.reshape(rows, (len(rows), len(dynamics.pulse)))
+
+    def worth(self) -> Worth:
+        dynamics = self.dynamics
+        effects = [
+            dynamics.effect(target, self.kinetics[target], others)
+            for target in self.panel
+            if (others := tuple(r for r in self.regulators[target] if r != target))
+        ]
+        return Worth(
+            inflation(self.residuals(), dynamics.factors, dynamics.trust),
+            count_courses(effects, dynamics.timeline),
+            directed=not self.confounded,
+        )
+
+    def objective(self) -> GeneObjective:
+        """The score under the final estimates."""
+        dynamics, worth = self.dynamics, self.worth()
+        if self.confounded:
+            return Coexpression(self.problem, dynamics.sources, worth)
+        objective = GaussianObjective(dynamics, self.kinetics, self.sparsity, worth)
+        objective.estimates = {
+            "evidence": "dynamics",
+            "interval": dynamics.timeline.unit,
+            "lag": dynamics.lag._asdict(),
+            "stimulus": self.window,
+            "factors": len(dynamics.factors.shares),
+            **worth.estimates,
+        }
+        return objective
 
     def tune(self, target: int, dynamics: Dynamics, stride: float) -> tuple[Kinetics, float]:
         """Climb in the decay rate, then in the share of error. Gives the log posterior too."""
@@ -48,19 +157,20 @@ class Calibration:
         def merit(kinetics: Kinetics) -> float:
             fit = dynamics.regression(target, kinetics, self.regulators[target])
             rate = (kinetics.log_rate - self.typical_rate) / TUNING.rate_sd
-            return (
-                fit.full_evidence() - (rate**2 + (kinetics.logit_error / TUNING.error_sd) ** 2) / 2
+            error, steady = (
+                kinetics.logit_error / TUNING.error_sd,
+                kinetics.log_steady / TUNING.steady_sd,
             )
+            return fit.full_evidence() - (rate**2 + error**2 + steady**2) / 2
 
         best = self.kinetics[target]
         top = merit(best)
-        for rate, error in ((stride, 0.0), (0.0, 2 * stride)):
+        steps = {"log_rate": stride, "logit_error": 2 * stride, "log_steady": 2 * stride}
+        for name, step in list(steps.items())[: 2 + self.problem.experiment.steady.any()]:
             start = best
             for sign in (1, -1):
-                while True:
-                    moved = best.log_rate + sign * rate, best.logit_error + sign * error
-                    trial = Kinetics(*moved, best.scale)
-                    if max(map(abs, moved)) > TUNING.limit or not (value := merit(trial)) > top:
+                while abs(moved := getattr(best, name) + sign * step) <= TUNING.limit:
+                    if not (value := merit(trial := best._replace(**{name: moved}))) > top:
                         break
                     best, top = trial, value
                 if best is not start:
@@ -71,7 +181,7 @@ class Calibration:
         """Update the kinetics. A regulator's effect is taken to be about as large as the gene's
         own spread, which is 1, however small the noise."""
         self.kinetics[target] = tuned = self.tune(target, self.dynamics, stride)[0]
-        noise = self.dynamics.regression(target, tuned, self.regulators[target]).fit()[1]
+        noise = self.dynamics.regression(target, tuned, self.regulators[target]).fit().noise
         self.kinetics[target] = tuned._replace(scale=float(np.clip(noise**-0.5, *TUNING.scales)))
 
     def choose_lag(self, panel: list[int]) -> None:
@@ -95,41 +205,8 @@ class Calibration:
         self.window = find_window(self.dynamics, genes, self.problem.clock, self.window)
         timeline = self.dynamics.timeline
         pulse = timeline.pulse(timeline.elapsed, *(self.window or (0, 0)))
-        self.dynamics = self.dynamics.stimulated(pulse)
+        self.dynamics = replace(self.dynamics, pulse=pulse)
 
 
-def calibrate(
-    problem: Problem, trust: float, in_degree: float, find_stimulus: bool
-) -> GaussianObjective:
-    """A few rounds of: the shared parameters, then each gene's regulators and kinetics."""
-    data, n_genes = pool(problem.data), len(problem.genes)
-    timeline = Timeline.of(data)
-    levels = Levels.of(data, timeline, problem.clock)
-    pulse = timeline.pulse(timeline.times, *(data.stimulus or (0, 0)))
-    allowed = set(problem.genes if problem.prior.regulators is None else problem.prior.regulators)
-    sources = np.flatnonzero([gene in allowed for gene in problem.genes])
-    state = Calibration(
-        problem,
-        data,
-        Dynamics.of(timeline, levels, sources, Lag(*TUNING.usual_lag), pulse, trust, problem.clock),
-        [Kinetics()] * n_genes,
-        Sparsity(problem, levels.twins, in_degree),
-        [()] * n_genes,
-    )
-    targets = np.flatnonzero(~np.isnan(levels.responses).all(axis=1)).tolist()
-    panel = targets[:: (len(targets) - 1) // TUNING.panel + 1 or 1]
-    for turn, stride in enumerate(TUNING.strides if targets else ()):
-        if problem.clock.expired(0.5):
-            break
-        if turn in (0, 2) and find_stimulus and data.stimulus is None:
-            state.choose_window(panel)
-        if turn == 1:
-            state.choose_lag(panel)
-        starts = {target: [state.regulators[target]] for target in targets}
-        for found in survey(state.objective(), starts, steps=TUNING.moves, in_turn=True):
-            state.regulators[found.gene] = found.sets.rows(slice(1)).wirings(0)[0].regulators
-            state.sparsity.count(found)
-            state.refit(found.gene, stride)
-        state.sparsity.update_density()
-        state.typical_rate = float(np.median([state.kinetics[t].log_rate for t in targets]))
-    return state.objective()
+def _spread(genes: Sequence[int], most: int) -> list[int]:
+    return list(genes[:: (len(genes) - 1) // most + 1 or 1])

@@ -10,11 +10,13 @@ import numpy as np
 
 from grnopt import Clock, Floats, Ints
 
+from .factors import Factors
 from .kalman import Filter
 from .levels import Lag, Levels, predictors
 from .regression import FIXED, Regression
 from .timeline import Timeline
 from .tuning import TUNING
+from .twins import Twins
 
 Regulators = Ints | tuple[int, ...]
 
@@ -25,11 +27,13 @@ class Kinetics(NamedTuple):
     Attributes:
         log_rate: of its decay, per median interval.
         logit_error: of the share of its noise that is error of measurement.
+        log_steady: of the variance of its steady states, against that of a series at rest.
         scale: the prior size of a regulator's effect, in standard deviations of the noise.
     """
 
     log_rate: float = 0.0
     logit_error: float = 0.0
+    log_steady: float = 0.0
     scale: float = 2.0
 
 
@@ -41,17 +45,20 @@ class Dynamics:
         sources: the genes that may regulate, ascending.
         others: each source's predictors.
         own: the same for a gene's effect on itself, which must not see what it predicts.
+        factors: the noise that genes share.
         pulse: how much of the interval before each point is under the stimulus.
     """
 
     timeline: Timeline
     levels: Levels
     sources: Ints
+    twins: Twins
     lag: Lag
     others: Floats
     own: Floats
     pulse: Floats
     trust: float
+    factors: Factors
 
     @classmethod
     def of(
@@ -64,15 +71,13 @@ class Dynamics:
         trust: float,
         clock: Clock,
     ) -> Dynamics:
-        scaled = levels.scaled[sources]
-        others, own = (predictors(scaled, timeline, lag, clock, causal=c) for c in (False, True))
-        return cls(timeline, levels, sources, lag, others, own, pulse, trust)
+        curves = _curves(levels, sources, timeline, lag, clock)
+        twins, factors = Twins(levels, sources), Factors.none(len(pulse))
+        return cls(timeline, levels, sources, twins, lag, *curves, pulse, trust, factors)
 
     def lagged(self, lag: Lag, clock: Clock) -> Dynamics:
-        return self.of(self.timeline, self.levels, self.sources, lag, self.pulse, self.trust, clock)
-
-    def stimulated(self, pulse: Floats) -> Dynamics:
-        return replace(self, pulse=pulse)
+        others, own = _curves(self.levels, self.sources, self.timeline, lag, clock)
+        return replace(self, lag=lag, others=others, own=own)
 
     def regression(self, target: int, kinetics: Kinetics, regulators: Regulators) -> Regression:
         """The target on these regulators, with its hidden course integrated out."""
@@ -87,22 +92,68 @@ class Dynamics:
         the decay rate from its estimate, which would otherwise favour the set that it was made
         with. Its last changes keep a course that is merely smooth from being credited to others.
         """
-        levels, n_points = self.levels, len(self.pulse)
+        gene = self._filter(target, kinetics)
+        columns = self._columns(target, kinetics, regulators, gene)
+        for pulse in gene.whiten(np.array(pulses), TUNING.stimulus * kinetics.scale):
+            yield self._regress(gene, columns, pulse)
+
+    def _filter(self, target: int, kinetics: Kinetics) -> Filter:
         rate, error = np.exp(kinetics.log_rate), 1 / (1 + np.exp(-kinetics.logit_error))
-        gene = Filter.of(levels.responses[target], self.timeline, rate, error)
+        response = self.levels.responses[target]
+        return Filter.of(response, self.timeline, rate, error, np.exp(kinetics.log_steady))
+
+    def _columns(
+        self, target: int, kinetics: Kinetics, regulators: Regulators, gene: Filter
+    ) -> Floats:
+        """The parts in the gene's innovations of the fixed pairs, then of each regulator's."""
+        levels, n_points = self.levels, len(self.pulse)
         pairs = np.empty((FIXED + len(regulators), 2, n_points))
         fixed, varying = pairs[:FIXED].reshape(-1, n_points), pairs[FIXED:]
         # Dividing by the share lost in a step keeps this vague prior from favouring slow decay.
         fixed[0], fixed[1:] = (
-            TUNING.basal / -np.expm1(-rate),
+            TUNING.basal / -np.expm1(-np.exp(kinetics.log_rate)),
             np.array(TUNING.history)[:, None] * levels.history[target],
         )
         sources = self.sources.searchsorted(regulators)
         self.others.take(sources, axis=0, out=varying, mode="clip")
-        itself = levels.twins[self.sources[sources]] == levels.twins[target]
-        varying[itself] = self.own[sources[itself]]
-        columns = gene.whiten(pairs.reshape(-1, n_points), kinetics.scale)
+        for twin in self.twins.of(target).tolist():
+            varying[np.equal(regulators, twin)] = self.own[self.sources.searchsorted(twin)]
+        return gene.whiten(pairs.reshape(-1, n_points), kinetics.scale)
+
+    def _regress(self, gene: Filter, columns: Floats, pulse: Floats) -> Regression:
         power = self.trust / (self.trust + gene.count)
         weight, offset = power * gene.count / 2, -power * gene.log_det / 2
-        for pulse in gene.whiten(np.array(pulses), TUNING.stimulus * kinetics.scale):
-            yield Regression(gene.innovations, columns, pulse, self.timeline.bounds, weight, offset)
+        y, columns = self.factors.remove(gene.innovations), self.factors.remove(columns)
+        return Regression(y, columns, pulse, self.timeline.bounds, weight, offset)
+
+    def residuals(self, target: int, kinetics: Kinetics, regulators: Regulators) -> Floats:
+        """The innovations that these regulators leave unexplained, the factors' part included."""
+        gene = self._filter(target, kinetics)
+        columns = self._columns(target, kinetics, regulators, gene)
+        (pulse,) = gene.whiten(np.array([self.pulse]), TUNING.stimulus * kinetics.scale)
+        fit = self._regress(gene, columns, pulse).fit()
+        return gene.innovations - fit.coefficients @ columns - fit.stimulated
+
+    def effect(self, target: int, kinetics: Kinetics, regulators: Regulators) -> Floats:
+        """The level that these regulators set the target at each point, up to a constant."""
+        curves = self.others[self.sources.searchsorted(regulators)].reshape(-1, len(self.pulse))
+        return (
+            self.regression(target, kinetics, regulators).fit().coefficients[2 * FIXED :] @ curves
+        )
+
+
+def _curves(
+    levels: Levels, sources: Ints, timeline: Timeline, lag: Lag, clock: Clock
+) -> tuple[Floats, Floats]:
+    scaled = levels.scaled[sources]
+    others, own = (predictors(scaled, timeline, lag, clock, causal=c) for c in (False, True))
+    # A treatment waits for no protein, and may have begun at either end of an interval.
+    for row in np.flatnonzero(levels.is_input[sources]):
+        start, middle, end = (
+            predictors(scaled[[row]], timeline, Lag(ahead, 0), clock, causal=False)[0]
+            for ahead in (0, 0.5, 1)
+        )
+        others[row] = middle
+        if np.isin(scaled[row][~np.isnan(scaled[row])], (0, 1)).all():  # no dose curve to fit
+            others[row, 1] = (end[0] - start[0]) / 2
+    return others, own

@@ -34,10 +34,18 @@ class Filter:
     count: int
 
     @classmethod
-    def of(cls, response: Floats, timeline: Timeline, rate: float, error: float) -> Filter:
-        """`error` is the variance of a measurement, and 1 - error that of one step's noise."""
+    def of(
+        cls, response: Floats, timeline: Timeline, rate: float, error: float, steady: float
+    ) -> Filter:
+        """`error` is the variance of a measurement, and 1 - error that of one step's noise. A
+        steady state strays `steady` times as much, in variance, as a series at rest."""
         # The copy is writable, which an array shared with a worker process is not.
-        return cls(*_filter(response.copy(), timeline.steps, timeline.bounds, rate, error))
+        errors = error / timeline.replicates
+        return cls(
+            *_filter(
+                response.copy(), timeline.steps, timeline.bounds, rate, 1 - error, errors, steady
+            )
+        )
 
     def whiten(self, inputs: Floats, scale: float) -> Floats:
         """In place, turn rows of levels that the gene relaxes towards into their parts in the
@@ -48,16 +56,22 @@ class Filter:
 
 @kernel
 def _filter(
-    response: Floats, steps: Floats, bounds: Ints, rate: float, error: float
+    response: Floats,
+    steps: Floats,
+    bounds: Ints,
+    rate: float,
+    noise: float,
+    errors: Floats,
+    steady: float,
 ) -> tuple[Floats, Floats, float, int]:
     innovations, weights = np.zeros(len(steps)), np.zeros((3, len(steps)))
-    stationary = (1 - error) / (1 - np.exp(-2 * rate))
+    stationary = noise / (1 - np.exp(-2 * rate))
     log_det, count, step, kept = 0.0, 0, 0.0, 1.0
     for s in range(len(bounds) - 1):
         started, mean, variance, gain = False, 0.0, 0.0, 0.0
         for t in range(bounds[s], bounds[s + 1]):
             if not started:
-                started, mean, variance = not np.isnan(response[t]), response[t], error
+                started, mean, variance = not np.isnan(response[t]), response[t], errors[t]
                 gain = 1.0
                 continue
             if steps[t] != step:
@@ -66,11 +80,17 @@ def _filter(
             mean, variance = kept * mean, stationary + kept * kept * (variance - stationary)
             gain = 0.0
             if not np.isnan(response[t]):
-                total = variance + error
+                total = variance + errors[t]
                 gain, weights[2, t] = variance / total, 1 / np.sqrt(total)
                 innovations[t] = (response[t] - mean) * weights[2, t]
-                mean, variance = mean + gain * (response[t] - mean), gain * error
+                mean, variance = mean + gain * (response[t] - mean), gain * errors[t]
                 log_det, count = log_det + np.log(total), count + 1
+    for t in range(bounds[-1], len(steps)):
+        if not np.isnan(response[t]):
+            total = steady * (stationary + errors[t])
+            weights[1, t], weights[2, t] = 1, 1 / np.sqrt(total)
+            innovations[t] = response[t] * weights[2, t]
+            log_det, count = log_det + np.log(total), count + 1
     return innovations, weights, log_det, count
 
 

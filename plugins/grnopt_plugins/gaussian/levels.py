@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from grnopt import Clock, Floats, Ints, TimeSeries, kernel
+from grnopt import Bools, Clock, Floats, Ints, TimeSeries, kernel
 
 from .timeline import Timeline
 from .tuning import TUNING
@@ -39,24 +39,28 @@ class Levels:
             gene is clamped, and throughout if it never varies.
         history: (genes, 3, points), the last response before each point and the two changes
             that led to it; 0 where there is none.
-        twins: a label that genes share if their courses are the same; -1 if a gene never varies.
     """
 
     scaled: Floats
     responses: Floats
     history: Floats
-    twins: Ints
+    is_input: Bools
 
     @classmethod
     def of(cls, data: TimeSeries, timeline: Timeline, clock: Clock) -> Levels:
         values, clamps = timeline.values(data).T, data.clamped[timeline.series].T
+        some = slice(None, None, len(values) // TUNING.factor_panel + 1)
+        free = _rescale(np.where(clamps[some] < 0, values[some], np.nan))
+        unlogs = bool(np.median(_gain_of_unlogging(free, timeline)) > 0)
         blocks = _blocks(len(values), len(timeline.rows), clock)
-        parts = [_levels(values[block].copy(), clamps[block], timeline) for block in blocks]
+        parts = [_levels(values[block].copy(), clamps[block], timeline, unlogs) for block in blocks]
         scaled, responses, history = map(np.concatenate, zip(*parts, strict=True))
-        courses = np.rint(np.nan_to_num(scaled, nan=-1) * 999_983).astype(np.int32)
-        twins = pd.factorize(np.array([course.tobytes() for course in courses], object))[0]
-        twins[~np.less(*_limits(scaled))[:, 0]] = -1
-        return cls(scaled, responses, history, twins)
+        return cls(scaled, responses, history, data.is_input)
+
+    @cached_property
+    def flat(self) -> Bools:
+        """The genes that never vary."""
+        return np.asarray(~np.less(*_limits(self.scaled))[:, 0])
 
 
 def _blocks(n_genes: int, n_points: int, clock: Clock) -> Iterator[slice]:
@@ -68,20 +72,33 @@ def _blocks(n_genes: int, n_points: int, clock: Clock) -> Iterator[slice]:
         yield slice(first, first + stride)
 
 
-def _levels(values: Floats, clamps: Ints, timeline: Timeline) -> tuple[Floats, Floats, Floats]:
+def _levels(
+    values: Floats, clamps: Ints, timeline: Timeline, unlogs: bool
+) -> tuple[Floats, Floats, Floats]:
     scaled = _rescale(values)
+    if unlogs:
+        curved = (
+            _gain_of_unlogging(np.where(clamps < 0, scaled, np.nan), timeline) > TUNING.clear_gain
+        )
+        scaled = np.where(curved, _rescale(np.exp(TUNING.unlog * scaled)), scaled)
     shifted = scaled + _offsets(scaled)
     powers = _powers(np.where(clamps < 0, shifted, np.nan), timeline)
     stable = shifted**powers
-    responses = _standardise(np.where(clamps < 0, stable, np.nan))
+    responses = standardise(np.where(clamps < 0, stable, np.nan))
     # Raw intensities span decades, and would otherwise be 0 but for a few peaks.
-    peaked = (powers == TUNING.powers[-1]) & (_mean(scaled) < TUNING.peaked)
+    peaked = (powers == TUNING.powers[-1]) & (mean(scaled) < TUNING.peaked)
     scaled = _rescale(np.where(peaked, stable, scaled))
     responses[np.nansum(responses**2, axis=1) == 0] = np.nan
     last = _previous(responses, timeline)
     change = last - _previous(last, timeline)
     history = np.stack([last, change, _previous(change, timeline)], axis=1)
     return np.where(clamps < 0, scaled, clamps), responses, np.nan_to_num(history)
+
+
+def stabilised(values: Floats) -> Floats:
+    """Rows on a scale on which a few peaks do not outweigh the rest."""
+    scaled = _rescale(values)
+    return np.where(mean(scaled) < TUNING.peaked, np.log(scaled + _offsets(scaled)), scaled)
 
 
 def _limits(values: Floats) -> tuple[Floats, Floats]:
@@ -103,35 +120,58 @@ def _offsets(scaled: Floats) -> Floats:
     return np.asarray(np.minimum(low, TUNING.offset))
 
 
-def _mean(values: Floats) -> Floats:
+def mean(values: Floats) -> Floats:
     """Along the last axis, of what is not NaN; 0 if there is nothing."""
     count = np.count_nonzero(values == values, axis=-1, keepdims=True)
     return np.asarray(np.nansum(values, axis=-1, keepdims=True) / np.maximum(count, 1))
 
 
-def _standardise(values: Floats) -> Floats:
-    centred = values - _mean(values)
-    spread = np.sqrt(_mean(centred**2))
+def standardise(values: Floats) -> Floats:
+    centred = values - mean(values)
+    spread = np.sqrt(mean(centred**2))
     return centred / np.where(spread > 1e-9, spread, np.inf)
+
+
+def unit(rows: Floats) -> Floats:
+    """Each row at length 1, unless it is 0."""
+    return np.asarray(rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-12))
 
 
 def _powers(shifted: Floats, timeline: Timeline) -> Floats:
     """For each gene, the power that makes a first-order autoregression most likely (Box-Cox)."""
-    before = _previous(shifted, timeline)
-    now, before = np.where(np.isnan(shifted + before), np.nan, (shifted, before))
-    mean_log = _mean(np.log(now))
-    losses = []
-    for power in TUNING.powers:
-        y, x = now**power / power, _standardise(before**power)
-        residual = y - _mean(y) - _mean(x * y) * x
-        losses.append(np.log(_mean(residual**2) + 1e-12) / 2 - (power - 1) * mean_log)
+    pairs = _pairs(shifted, timeline)
+    mean_log = mean(np.log(pairs[0]))
+    losses = [_loss(pairs**power / power) - (power - 1) * mean_log for power in TUNING.powers]
     return np.asarray(np.take(TUNING.powers, np.argmin(np.round(losses, 8), axis=0)))
+
+
+def _gain_of_unlogging(scaled: Floats, timeline: Timeline) -> Floats:
+    """For each gene, the nats by which an exponential makes that autoregression more likely.
+
+    Logs of amounts near their noise floor are noisiest at the bottom, and hide effects at the top.
+    """
+    pairs, rate = _pairs(scaled, timeline), TUNING.unlog / 2
+    gain = _loss(pairs) - _loss(np.exp(rate * pairs) / rate) + rate * mean(pairs[0])
+    return np.asarray(gain * (~np.isnan(pairs[0])).sum(axis=1, keepdims=True))
+
+
+def _pairs(values: Floats, timeline: Timeline) -> Floats:
+    """Each value and the one before it, which for a steady state is the mean; NaN if either is."""
+    before = _previous(values, timeline)
+    before[:, timeline.steady] = mean(values)
+    return np.where(np.isnan(values + before), np.nan, (values, before))
+
+
+def _loss(pairs: Floats) -> Floats:
+    """The log standard deviation of each row of values about its line on those before."""
+    now, before = pairs[0], standardise(pairs[1])
+    return np.log(mean((now - mean(now) - mean(before * now) * before) ** 2) + 1e-12) / 2
 
 
 def _previous(values: Floats, timeline: Timeline) -> Floats:
     """The last value before each point in its series; NaN if there is none."""
     previous = np.roll(_fill(values, timeline.steps, timeline.bounds, False), 1, axis=1)
-    previous[:, timeline.bounds[:-1]] = np.nan
+    previous[:, timeline.bounds[:-1]] = previous[:, timeline.steady] = np.nan
     return previous
 
 
@@ -185,11 +225,13 @@ def predictors(
     for genes in _blocks(len(scaled), len(memory), clock):
         block = scaled[genes]
         filled = _fill(block, timeline.steps, timeline.bounds, not causal)
-        filled = np.where(np.isnan(filled), _mean(block), filled)
+        filled = np.where(np.isnan(filled), mean(block), filled)
         activity = _fade(filled, memory, ahead, timeline.bounds)
         hills = [1 - 1 / (1 + (activity / half) ** n) for half, n in TUNING.hill]
-        family = _standardise(np.stack([activity, *hills], axis=1))
+        family = standardise(np.stack([activity, *hills], axis=1))
         axes = np.linalg.eigh(family @ family.mT)[1][:, :, [-1, -2]]
         axes *= np.where(axes.sum(axis=1, keepdims=True) < 0, -1, 1) * (1, TUNING.bend)
         curves[genes] = axes.mT @ family / np.sqrt(family.shape[1])
+    if causal:
+        curves[:, :, timeline.steady] = 0
     return curves

@@ -16,7 +16,12 @@ from .tuning import TUNING
 
 def pool(data: TimeSeries) -> TimeSeries:
     """The data, with neighbouring samples averaged for as long as they are oversampled."""
-    while data.measured.sum() >= 2 * TUNING.fewest_pooled * len(data.names) and _oversampled(data):
+    while (
+        not data.steady.any()
+        and not data.doses
+        and data.measured.sum() >= 2 * TUNING.fewest_pooled * len(data.names)
+        and _oversampled(data)
+    ):
         data = _halve(data)
     return data
 
@@ -40,6 +45,8 @@ def _halve(data: TimeSeries) -> TimeSeries:
     return replace(
         data,
         values=means.to_numpy()[:, 1:],
+        samples=(),
+        batches=(),
         times=means.to_numpy()[:, 0],
         bounds=np.searchsorted(means.index.get_level_values(0), np.arange(len(data.names) + 1)),
     )

@@ -1,14 +1,31 @@
 """The marginal likelihood of regulator sets, in a regression with sparse stimuli."""
 
+import math
+from typing import NamedTuple
+
 import numpy as np
 
-from grnopt import Bools, Floats, Ints, kernel
+from grnopt import Bools, Floats, Ints, Values, kernel
 
 from .tuning import TUNING
 
 _TINY = 1e-9  # keeps the log of a perfect fit finite
 FIXED = 2  # pairs of columns that are in every model
+_UNSIGNED = np.empty(0, np.int8)
 _REMEMBERED = 64  # regulators whose products with the others are kept
+
+
+class Fit(NamedTuple):
+    """Each column's mean coefficient, the stimuli's part in each point, and the estimate of s^2."""
+
+    coefficients: Floats
+    stimulated: Floats
+    noise: float
+
+    @property
+    def slopes(self) -> Floats:
+        """Each regulator's coefficient on the curve that rises with it."""
+        return self.coefficients[2 * FIXED :: 2]
 
 
 class Regression:
@@ -29,6 +46,7 @@ class Regression:
     ) -> None:
         bounds = bounds if pulse.any() else bounds[:1]
         self._y, self._columns, self._weight, self._offset = y, columns, weight, offset
+        self._pulse, self._bounds = pulse, bounds
         self._own, self._crossed, self._stimuli = _products(y, columns, pulse, bounds)
         self._total = float(y @ y) + _TINY
         n_slots = min(_REMEMBERED, len(self._own))
@@ -36,10 +54,15 @@ class Regression:
         self._holders = np.full(n_slots + 1, -1)
         self._hit = np.zeros(len(bounds) - 1, bool)
 
-    def evidence(self, sets: Ints) -> Floats:
-        """For int32 rows of positions among the regulators, padded at the end with -1."""
+    def evidence(self, sets: Ints, signs: Values = _UNSIGNED) -> Floats:
+        """For int32 rows of positions among the regulators, padded at the end with -1.
+
+        `signs` has +1, -1 or 0 for each regulator. A sign confines the prior of the regulator's
+        first coefficient to that half, which multiplies the evidence by twice the posterior
+        probability of the half.
+        """
         return self._offset + _evidence(
-            sets, self._columns, self._own, self._crossed, self._stimuli, self._pairs,
+            sets, signs, self._columns, self._own, self._crossed, self._stimuli, self._pairs,
             self._holders, self._hit, self._total, self._weight, TUNING.hit,
         )  # fmt: skip
 
@@ -47,9 +70,8 @@ class Regression:
         """The log evidence with every regulator in."""
         return float(self.evidence(np.arange(len(self._own) - FIXED, dtype=np.int32)[None])[0])
 
-    def fit(self) -> tuple[Floats, float]:
-        """With every regulator and the likely stimuli in: each regulator's two mean
-        coefficients, and the estimate of s^2."""
+    def fit(self) -> Fit:
+        """With every regulator and the likely stimuli in."""
         self.full_evidence()
         # The series share no points, so each stimulus is integrated out on its own.
         shrink = self._hit / self._stimuli[0]
@@ -58,7 +80,9 @@ class Regression:
         overlap = self._columns @ self._y - crossed @ self._stimuli[1]
         coefficients = np.linalg.solve(precision + np.eye(len(precision)), overlap)
         left = self._total - shrink @ self._stimuli[1] ** 2 - coefficients @ overlap
-        return coefficients.reshape(-1, 2)[FIXED:], max(left, _TINY) / max(2 * self._weight, 1)
+        sizes = np.repeat(shrink * self._stimuli[1] - coefficients @ crossed, np.diff(self._bounds))
+        stimulated = self._pulse * np.pad(sizes, (0, len(self._pulse) - len(sizes)))
+        return Fit(coefficients, stimulated, max(left, _TINY) / max(2 * self._weight, 1))
 
 
 @kernel
@@ -88,6 +112,7 @@ def _products(
 @kernel
 def _evidence(
     sets: Ints,
+    signs: Values,
     columns: Floats,
     own: Floats,
     crossed: Floats,
@@ -163,11 +188,32 @@ def _evidence(
                 unfitted[size, 0, s] = unfitted[k, 0, s] - x * x - y * y
                 unfitted[size, 1, s] = unfitted[k, 1, s] - x * ay - y * by
         scores[row] = -0.5 * log_det[size] - weight * np.log(left[size])
+        for k in range(FIXED, size if len(signs) else 0):
+            if signs[members[k] - FIXED]:
+                z = _standardised(factor, solved, 2 * k, 2 * size) * np.sqrt(
+                    2 * weight / left[size]
+                )
+                scores[row] += np.log(
+                    math.erfc(-signs[members[k] - FIXED] * z / np.sqrt(2)) + 1e-300
+                )
         if n_series:
             scores[row] += _stimulate(
                 pulses, unfitted, size, left[size], weight, chance, hit, picked
             )
     return scores
+
+
+@kernel
+def _standardised(factor: Floats, solved: Floats, column: int, n_columns: int) -> float:
+    """The column's mean coefficient over its standard deviation, for noise of variance 1."""
+    inverse, mean, variance = np.zeros(n_columns), 0.0, 0.0
+    for c in range(column, n_columns):
+        value = 1.0 if c == column else 0.0
+        for d in range(column, c):
+            value -= factor[c, d] * inverse[d]
+        inverse[c] = value * factor[c, c]
+        mean, variance = mean + inverse[c] * solved[c], variance + inverse[c] ** 2
+    return mean / math.sqrt(variance)
 
 
 @kernel

@@ -4,6 +4,8 @@ import numpy as np
 
 from grnopt import Candidates, EdgePrior, Finding, Floats, Ints, Problem
 
+from .dynamics import Dynamics
+from .interventions import Interventions
 from .tuning import TUNING
 
 
@@ -13,12 +15,16 @@ class Sparsity(EdgePrior):
 
         (shape + edges found to other targets) / (shape + edges expected to them).
 
+    Its odds are then multiplied by what `Interventions` says.
     Only each target's likeliest edges are stored.
     """
 
-    def __init__(self, problem: Problem, twins: Ints, in_degree: float) -> None:
+    def __init__(
+        self, problem: Problem, dynamics: Dynamics, interventions: Interventions, in_degree: float
+    ) -> None:
         super().__init__(problem)
-        self._twins, self._in_degree = twins, in_degree
+        self._flat, self._twins = dynamics.levels.flat, dynamics.twins
+        self._interventions, self._in_degree = interventions, in_degree
         n = len(problem.genes)
         self._found, self._expected = np.zeros(n), np.zeros(n)
         self._density = 1.0
@@ -41,11 +47,11 @@ class Sparsity(EdgePrior):
         chance[target] = base
         odds = np.full(len(chance), -np.inf)
         odds[regulators] = np.log(chance / (1 - chance))[regulators]
+        odds += self._interventions.log_odds(target)
         # A flat gene is evidence of nothing, and a copy of the target is the target again.
-        twins, own = self._twins[regulators], self._twins[target]
-        odds[regulators[(twins < 0) | (own < 0) | ((twins == own) & (regulators != target))]] = (
-            TUNING.ruled_out
-        )
+        silent = self._flat | self._flat[target]
+        silent[[twin for twin in self._twins.of(target) if twin != target]] = True
+        odds[regulators[silent[regulators]]] = TUNING.ruled_out
         return odds
 
     def update_density(self) -> None:

@@ -23,6 +23,8 @@ def find_window(
     regulators). None if the data are likelier without one. `near` is an earlier answer."""
     timeline = dynamics.timeline
     times = np.unique(timeline.elapsed[timeline.rows >= 0])
+    if len(timeline.bounds) < 2:
+        return None
     # The same moment in two series can differ in its last bits.
     times = times[np.diff(times, prepend=-np.inf) > 1e-6 * timeline.unit]
     times = times[_evenly(len(times), TUNING.fine_times)]

@@ -14,14 +14,16 @@ from .tuning import TUNING
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
-    """The measured time points, with unmeasured ones added to break up long intervals.
+    """The measured time points, with unmeasured ones added to break up long intervals, and after
+    them the steady states.
 
     Attributes:
         rows: each point's row in the data; -1 for an added one.
         times: in the data's units.
         steps: the time since the point before, in median intervals; 0 where a series starts.
         series: each point's series in the data.
-        bounds: the points at which the series start, then their number.
+        bounds: the points at which the series start, then the first steady state.
+        replicates: how many samples were averaged at each point.
         unit: the median interval between measurements, in the data's units.
     """
 
@@ -30,35 +32,46 @@ class Timeline:
     steps: Floats
     series: Ints
     bounds: Ints
+    replicates: Floats
     unit: float
 
     @classmethod
-    def of(cls, data: TimeSeries) -> Timeline:
-        measured = np.flatnonzero(data.measured)
+    def of(cls, data: TimeSeries, replicates: Floats) -> Timeline:
+        """`replicates` has a count for each row of the data."""
+        measured = np.flatnonzero(data.measured & ~data.steady)
+        steady = np.flatnonzero(data.measured & data.steady)
         times, series = data.times[measured], data.series[measured]
         starts = np.diff(series, prepend=-1) != 0
-        spans = np.where(starts, 0.0, np.diff(times, prepend=times[0]))
+        spans = np.where(starts, 0.0, np.diff(times, prepend=0))
         unit = np.median(spans[spans > 0]) if spans.any() else 1.0
         # Just short of a half, so that the unit of time cannot tip an interval of 1.5 steps.
         pieces = np.floor(spans / unit + 0.499).clip(1, TUNING.most_pieces).astype(np.int64)
         last = np.cumsum(pieces) - 1
-        rows = np.full(last[-1] + 1, -1)
+        rows = np.full(pieces.sum(), -1)
         rows[last] = measured
         lengths = np.repeat(spans / pieces, pieces)
         to_come = np.repeat(last, pieces) - np.arange(len(rows))
+        every, timeless = np.append(rows, steady), np.zeros(len(steady))
         return cls(
-            rows=rows,
-            times=np.repeat(times, pieces) - to_come * lengths,
-            steps=lengths / unit,
-            series=np.repeat(series, pieces),
+            rows=every,
+            times=np.append(np.repeat(times, pieces) - to_come * lengths, timeless),
+            steps=np.append(lengths / unit, timeless),
+            series=np.append(np.repeat(series, pieces), data.series[steady]),
             bounds=np.append(last[starts], len(rows)),
+            replicates=np.where(every >= 0, replicates[every], 1.0),
             unit=float(unit),
         )
+
+    @property
+    def steady(self) -> slice:
+        """The points that are steady states."""
+        return slice(self.bounds[-1], len(self.rows))
 
     @cached_property
     def elapsed(self) -> Floats:
         """The time since the series began, in the data's units."""
-        return self.times - np.repeat(self.times[self.bounds[:-1]], np.diff(self.bounds))
+        began = np.repeat(self.times[self.bounds[:-1]], np.diff(self.bounds))
+        return self.times - np.pad(began, (0, len(self.times) - len(began)))
 
     def values(self, data: TimeSeries) -> Floats:
         """(points, genes), NaN at the added points."""

@@ -1,4 +1,7 @@
-"""The numbers that shape the answers of gaussian. They were set on DREAM4 and on simulations."""
+"""The numbers that shape the answers of gaussian.
+
+They were set on DREAM4, on simulations, and on the B. subtilis and yeast data.
+"""
 
 from dataclasses import dataclass
 
@@ -28,6 +31,8 @@ class Tuning:
     fine_times: int = 65  # and that the last ones do
     margin: float = 5.0  # the log odds against a stimulus that nobody mentioned
     powers: tuple[float, ...] = (1.0, 0.75, 0.5, 0.25, 0.01)  # the last is all but the logarithm
+    unlog: float = 3.0  # logged data are taken to span e to this power
+    clear_gain: float = 3.0  # the nats that unlogging must bring a gene
     offset: float = 0.05  # at most, of the range; keeps the log of the lowest level finite
     peaked: float = 0.2  # a mean this low in its range is better read on the log scale
     #: Half-saturation, as a share of the range, and steepness: low, middle and high.
@@ -42,6 +47,50 @@ class Tuning:
     fewest_pooled: int = 32  # points that pooling must leave in an average series
     flat: float = 1.2  # squared change over two steps against one: error gives 1, a walk 2
     slow: float = 0.8  # that over one step, against that between any two points of a series
+    steady_sd: float = 0.5  # of the log of the steady states' variance, against that of a series
+    alike: float = 0.2  # the least concordance of replicates; many genes may not respond at all
+    likeness_margin: float = 3.0  # standard errors by which it must exceed chance
+    rough: float = 0.7  # the least roughness of their difference: error gives 1, a smooth course 0
+    most_compared: int = 200_000_000  # values, in the search for replicates
+    factor_panel: int = 200  # genes that have a say in the factors and the checks
+    factor_margin: float = 1.2  # by which a factor's variance must exceed the largest of chance
+    most_factors: int = 20  # more cost time, and mean that the dynamics are given up anyway
+    exact: float = 0.18  # error of prediction, in a gene's spread; real data gave 0.27 or more
+    harmless_factors: int = 2  # as growth and batch are
+    lingering: float = 0.04  # the share of their effect that the regulators' curves let through
+    many_factors: int = 10  # simulated networks gave at most 8, and whole real data sets 14 or more
+    reference_points: int = 100  # an experiment with fewer has its inflation scaled up to this many
+    short: int = 60  # points, too few to count factors in; the inflation must then tell
+    crowd: int = 50  # genes that are enough for it to
+    swamped: float = 2.2  # the inflation that does: real data gave 3.1 or more, simulated 1.4
+    inflation_scale: float = 0.9  # simulated networks stay below 1.4, and real data exceed 2
+    confounded: float = 1 / 3  # two genes move together if either regulates, or a third does
+    one_course: float = 0.45  # smooth courses match by chance about as often as by cause
+    courses_scale: float = 0.75  # the doubt is all but gone at three courses
+    course_points: int = 25  # a longer series counts as several, each with its own history
+    damping: float = 0.08  # the share of the axes of variation that are broad trends
+    most_axes: int = 300  # that count towards that share; more samples bring few more trends
+    regulon_damping: tuple[float, ...] = (0.03, 0.16)  # for large regulons, and for small ones
+    fewest_counted: float = 10.0  # samples; a correlation must be able to stand out
+    suffices: float = 0.75  # of the learnt precision, which has had the answers to fit to
+    together: float = 0.7  # log odds either way: genes that vary oppositely are seldom linked
+    unexplained: float = 3.0  # the log odds that no candidate's transcript shows a gene's regulator
+    fewest_steady: int = 8  # to know a gene's usual steady level and spread
+    clamp_effect: float = 5.0  # how far a clamp moves a gene, if at all, in that spread
+    moved_shares: tuple[float, float] = (0.7, 0.06)  # of its targets, and of other genes
+    sharpness: tuple[float, ...] = (8.0, 25.0)  # of the votes of like genes: a module, an operon
+    stray_vote: float = 0.003  # keeps the log of no votes finite
+    taught_targets: int = 4_000  # more change the weights little
+    taught_pairs: int = 20  # unlisted ones drawn for each target, beside the most promising
+    ridge: float = 0.3  # the precision of each weight's prior
+    coverages: tuple[float, float] = (0.5, 0.99)  # below half, doubt would be explained away
+    sign_count: int = 30  # the most samples that a direction's evidence is worth
+    twin_likeness: float = 0.85  # the least correlation of two probes of one gene
+    twin_copy: float = 0.9999  # and one that leaves no doubt
+    twin_memory: float = 0.35  # the most autocorrelation of their difference
+    twin_lead: float = 0.25  # the most correlation of that with their change
+    twin_surprise: float = 0.6  # the least correlation of their innovations
+    widest_fitted: int = 8  # regulators; more leave nearly every pattern unobserved
     pooling_panel: int = 2_000  # genes that are enough to tell oversampling
 
 

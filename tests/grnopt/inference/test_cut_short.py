@@ -131,8 +131,11 @@ def test_ctrl_c_in_a_search_gives_a_result(how, tmp_path):
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 
-@pytest.mark.parametrize("place", ["states", "transitions", "space", "fit", "error_rate"])
-@pytest.mark.parametrize("scorer", ["bayes", "gaussian"])
+@pytest.mark.parametrize(
+    ("scorer", "place"),
+    [("bayes", place) for place in ["states", "transitions", "space", "fit", "error_rate"]]
+    + [("gaussian", place) for place in ["cleaned", "thresholds", "space", "fit"]],
+)
 def test_so_does_ctrl_c_anywhere_else(scorer, place, monkeypatch):
     original, sent = getattr(grnopt.Problem, place), []
 

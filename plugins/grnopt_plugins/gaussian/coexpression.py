@@ -1,0 +1,39 @@
+"""What is left to go by where hidden causes swamp the dynamics: who is expressed with whom."""
+
+import numpy as np
+from scipy.special import logsumexp
+
+import grnopt
+from grnopt import Floats, Ints
+
+from .independent import IndependentEdges
+from .profiles import profiles, standard_logs
+from .tuning import TUNING
+from .worth import Worth
+
+
+class Coexpression(IndependentEdges):
+    """Each target follows at most one regulator, linearly and within the same sample.
+
+    The samples count as their number divided by the inflation (genomic control).
+    """
+
+    def __init__(self, problem: grnopt.Problem, sources: Ints, worth: Worth) -> None:
+        super().__init__(problem, sources)
+        data = problem.experiment.averaged()
+        self._profiles = profiles(standard_logs(data), TUNING.damping)
+        self._worth = worth
+        self.usual = -np.log(len(sources)) - TUNING.unexplained
+        self._count = max(data.measured.sum() / worth.inflation, TUNING.fewest_counted)
+        self.estimates = {"evidence": "coexpression", **worth.estimates}
+
+    def judge(self, targets: slice) -> tuple[Floats, Floats]:
+        r = np.clip(self._profiles[targets] @ self._profiles[self.sources].T, -0.99, 0.99)
+        evidence = -self._count / 2 * np.log1p(-(r**2)) + np.sign(r) * TUNING.together
+        evidence[np.arange(len(self._profiles))[targets, None] == self.sources] = TUNING.ruled_out
+        total = np.logaddexp(logsumexp(evidence, axis=1, keepdims=True), -self.usual)
+        posterior = np.minimum(evidence - total, -1e-9)
+        return posterior - np.log(-np.expm1(posterior)), r * np.sqrt(self._count)
+
+    def worth(self, target: int, regulators: Ints) -> Floats:
+        return self._worth.of(self.problem, regulators)

@@ -1,0 +1,72 @@
+"""Objectives in which each edge has log odds of its own."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import log_ndtr, logit
+
+import grnopt
+from grnopt import Floats
+
+from .rules import fit_rules
+
+_PAIRS_AT_ONCE = 1 << 15
+_KEPT_BLOCKS = 500  # 260 MB
+
+
+class IndependentEdges(grnopt.GeneObjective):
+    """A set's score is the sum of its edges' log odds.
+
+    Args:
+        sources: the genes that may regulate, ascending.
+    """
+
+    independent = True
+
+    def __init__(self, problem: grnopt.Problem, sources: grnopt.Ints) -> None:
+        super().__init__(problem)
+        self.sources, n_genes = sources, len(problem.genes)
+        self._stride = max(_PAIRS_AT_ONCE // max(len(sources), n_genes // 8), 1)
+        self.blocks = [slice(i, i + self._stride) for i in range(0, n_genes, self._stride)]
+        #: The log odds of an edge before the data are seen.
+        self.usual = 0.0
+        self._judged: dict[int, tuple[Floats, Floats]] = {}
+        self._recent: tuple[int, Floats, Floats] | None = None
+
+    @abstractmethod
+    def judge(self, targets: slice) -> tuple[Floats, Floats]:
+        """(targets, sources): each edge's log odds, and the z-score of its effect's direction."""
+
+    def _edges(self, target: int) -> tuple[int, Floats, Floats]:
+        """For each gene, the log odds under the user's prior, and the direction."""
+        if (recent := self._recent) is not None and recent[0] == target:
+            return recent
+        block, row = divmod(target, self._stride)
+        if (judged := self._judged.get(block)) is None:
+            if len(self._judged) > _KEPT_BLOCKS:
+                self._judged = {}
+            judged = self._judged[block] = self.judge(self.blocks[block])
+        candidates = self.problem.candidates(target)
+        own = self.sources.searchsorted(candidates.regulators)
+        odds, z = judged[0][row, own], judged[1][row, own]
+        odds += np.nan_to_num(logit(candidates.probabilities) - self.usual)
+        odds += np.log(2) + log_ndtr(candidates.signs * z)
+        # One more place, which the -1 that pads a set points to.
+        every, directions = np.full((2, len(self.problem.genes) + 1), -np.inf)
+        every[candidates.regulators], every[-1] = odds, 0
+        directions[candidates.regulators] = z
+        self._recent = recent = target, every, directions
+        return recent
+
+    def score_gene(self, target: int, sets: grnopt.Sets) -> Floats:
+        return np.asarray(self._edges(target)[1][sets.regulators].sum(axis=1))
+
+    def rules(self, wirings: Sequence[grnopt.Wiring]) -> list[grnopt.Rule]:
+        def signed(wiring: grnopt.Wiring) -> grnopt.Wiring:
+            edges = zip(wiring.regulators, wiring.signs, strict=True)
+            signs = (s or (-1 if self._edges(wiring.target)[2][r] < 0 else 1) for r, s in edges)
+            return wiring._replace(signs=tuple(signs))
+
+        rules, self.noise = fit_rules(self.problem, [signed(wiring) for wiring in wirings])
+        return rules

@@ -1,0 +1,107 @@
+"""The regulon scorer: learning from known edges, with nothing leaking from their labels."""
+
+import runpy
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import grnopt
+from grnopt_plugins.gaussian.known import KnownEdges
+from grnopt_plugins.gaussian.resemblance import Resemblance
+
+kinetics = runpy.run_path(str(Path(__file__).parents[2] / "examples/benchmarks/kinetics.py"))
+
+RNG = np.random.default_rng(0)
+GENES = kinetics["names"](300)
+REGULATORS, PARENTS, SIGNS = GENES[:12], RNG.integers(12, size=288), RNG.choice([1, 1, -1], 288)
+TRUTH = pd.DataFrame({"regulator": GENES[PARENTS], "target": GENES[12:], "sign": SIGNS})
+KNOWN, HIDDEN = TRUTH[::2], TRUTH[1::2]
+ACTIVITIES = kinetics["wandering"](RNG, (5, 12, 12), 0.6)
+# The regulators' own transcripts say nothing of their activity.
+VALUES = np.dstack([0 * ACTIVITIES, ACTIVITIES[:, :, PARENTS] * SIGNS])
+DATA = kinetics["as_series"](VALUES + 0.6 * RNG.normal(size=VALUES.shape))
+
+
+def infer(data=DATA, known=KNOWN, **options):
+    return grnopt.infer(
+        data, prior=grnopt.Prior.from_frame(known, regulators=REGULATORS), **options
+    )
+
+
+def new_edges(result, least):
+    edges = result.ranking()
+    return edges[edges.target.isin(HIDDEN.target) & (edges.probability >= least)]
+
+
+@pytest.fixture(scope="module")
+def result():
+    return infer()
+
+
+def test_it_is_picked_and_finds_the_other_targets_with_their_signs(result):
+    assert result.settings["scorer"] == "regulon"
+    metrics = grnopt.evaluate(new_edges(result, 0.5), HIDDEN)
+    assert min(metrics.precision, metrics.recall, metrics.sign_accuracy) > 0.9
+    assert len(new_edges(result, 0.9)) > 20
+    assert (result.edges.merge(KNOWN, on=["regulator", "target"]).probability == 1).sum() == 144
+
+
+def test_activities_are_reported_and_saved(result, tmp_path):
+    truth = pd.DataFrame(ACTIVITIES.reshape(60, 12), result.activities.index, REGULATORS)
+    assert result.activities.corrwith(truth).min() > 0.9
+    result.save(tmp_path / "result.json")
+    saved = grnopt.load_result(tmp_path / "result.json")
+    pd.testing.assert_frame_equal(saved.activities, result.activities)
+
+
+def test_a_pairs_description_does_not_depend_on_its_targets_labels():
+    def describe(known):
+        prior = grnopt.Prior.from_frame(known, regulators=REGULATORS)
+        problem = grnopt.Problem(
+            DATA, grnopt.get_model("agn"), grnopt.get_discretizer("mean"), prior
+        )
+        at = problem.genes.index(KNOWN.target.iloc[0])
+        edges = KnownEdges.of(problem, np.flatnonzero(np.isin(problem.genes, REGULATORS)))
+        return Resemblance(edges).describe(slice(at, at + 1))[0]
+
+    np.testing.assert_allclose(describe(KNOWN), describe(KNOWN[1:]), atol=1e-9)
+
+
+@pytest.mark.parametrize("spoil", ["values", "labels", "all but one regulator"])
+def test_with_nothing_to_learn_nothing_is_likely(spoil):
+    rng = np.random.default_rng(1)
+    data = DATA if spoil == "labels" else replace(DATA, values=rng.normal(size=DATA.values.shape))
+    known = KNOWN.assign(regulator=rng.permutation(KNOWN.regulator))
+    assert new_edges(
+        infer(data, KNOWN.assign(regulator="G1") if "one" in spoil else known), 0.9
+    ).empty
+
+
+def test_a_wrong_sign_counts_against_an_edge():
+    asked = HIDDEN[:2].assign(sign=np.where(HIDDEN.sign[:2] * [1, -1] > 0, "+?", "-?"))
+    ranking = infer(known=pd.concat([KNOWN.astype(str), asked])).ranking()
+    right, wrong = asked.merge(ranking, on=["regulator", "target"]).probability
+    assert right > 0.8 > 0.1 > wrong
+
+
+def test_where_the_dynamics_hold_they_are_used():
+    data, truth = kinetics["linear"](50, 0)
+    prior = grnopt.Prior.from_frame(truth[::2])
+    picked, plain = (grnopt.infer(data, prior=prior, scorer=s) for s in (None, "gaussian"))
+    assert picked.settings["scorer"] == "regulon"
+    pd.testing.assert_frame_equal(picked.ranking(), plain.ranking())
+
+
+def test_a_target_may_have_more_known_regulators_than_a_rule_holds():
+    crowd = pd.DataFrame({"regulator": GENES[20:45], "target": "G300", "sign": 1})
+    with pytest.warns(grnopt.GrnoptWarning, match="at most 20 regulators.*G300"):
+        result = grnopt.infer(DATA, prior=grnopt.Prior.from_frame(pd.concat([KNOWN, crowd])))
+    assert len(result.network.rules["G300"].regulators) == 10
+
+
+def test_it_needs_known_edges():
+    with pytest.raises(grnopt.PairingError, match="known edges"):
+        grnopt.infer(DATA, scorer="regulon")
