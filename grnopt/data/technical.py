@@ -66,7 +66,7 @@ def depths(logs: Floats) -> Floats | None:
             weights = np.nan_to_num(1 / (_TAILS * spread + errors**2))
             offsets = (np.nan_to_num(centred - levels) * weights).sum(axis=1, keepdims=True)
             offsets /= weights.sum(axis=1, keepdims=True)
-    return np.nan_to_num(offsets)
+    return np.asarray(np.nan_to_num(offsets))
 
 
 def batch_effects(logs: Floats, batches: tuple[str, ...], neighbours: Ints) -> Floats | None:

@@ -102,6 +102,6 @@ def test_a_target_may_have_more_known_regulators_than_a_rule_holds():
     assert len(result.network.rules["G300"].regulators) == 10
 
 
-def test_it_needs_known_edges():
-    with pytest.raises(grnopt.PairingError, match="known edges"):
-        grnopt.infer(DATA, scorer="regulon")
+def test_without_known_edges_it_is_gaussian():
+    data = DATA.select(GENES[:15])
+    assert grnopt.infer(data, scorer="regulon").score == grnopt.infer(data).score

@@ -40,11 +40,9 @@ class Gaussian(grnopt.Scorer):
         grnopt.check_choice(self.find_stimulus, "find_stimulus", True, False)
 
     def objective(self, problem: grnopt.Problem) -> grnopt.GeneObjective:
-        from .calibration import Calibration
+        from .calibration import calibrate
 
-        calibration = Calibration.of(problem.cleaned(), self.trust, self.in_degree)
-        calibration.estimate(self.find_stimulus)
-        return calibration.objective()
+        return calibrate(problem.cleaned(), self.trust, self.in_degree, self.find_stimulus)
 
 
 @dataclass(frozen=True)

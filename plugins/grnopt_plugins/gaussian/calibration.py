@@ -208,5 +208,13 @@ class Calibration:
         self.dynamics = replace(self.dynamics, pulse=pulse)
 
 
+def calibrate(
+    problem: Problem, trust: float, in_degree: float, find_stimulus: bool = True
+) -> GeneObjective:
+    calibration = Calibration.of(problem, trust, in_degree)
+    calibration.estimate(find_stimulus)
+    return calibration.objective()
+
+
 def _spread(genes: Sequence[int], most: int) -> list[int]:
     return list(genes[:: (len(genes) - 1) // most + 1 or 1])

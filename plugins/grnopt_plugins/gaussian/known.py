@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from grnopt import Floats, Ints, PairingError, Problem
+from grnopt import Floats, Ints, Problem
 
 from .profiles import profiles, standard_logs
 from .tuning import TUNING
@@ -30,7 +30,8 @@ class KnownEdges(NamedTuple):
     views: list[Floats]
 
     @classmethod
-    def of(cls, problem: Problem, sources: Ints) -> KnownEdges:
+    def of(cls, problem: Problem, sources: Ints) -> KnownEdges | None:
+        """None if the prior knows no edge."""
         index = {gene: i for i, gene in enumerate(problem.genes)}
         position = {problem.genes[source]: i for i, source in enumerate(sources)}
         edges = sorted(
@@ -39,9 +40,7 @@ class KnownEdges(NamedTuple):
             if (present or (chance or 0) > 0.5) and regulator != target and regulator in position
         )
         if not edges:
-            raise PairingError(
-                "regulon learns from known edges, and the prior has none. Give some."
-            )
+            return None
         rows, columns, chances, signs = map(np.array, zip(*edges, strict=True))
 
         def matrix(values: Floats) -> csr_array:

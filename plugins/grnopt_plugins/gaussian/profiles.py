@@ -22,5 +22,5 @@ def profiles(logs: Floats, share: float) -> Floats:
     than the one at this `share` of the ranks are shrunk to about its strength.
     """
     _, sizes, axes = np.linalg.svd(logs, full_matrices=False)
-    knee = sizes[int(share * min(np.count_nonzero(sizes > 1e-9), TUNING.most_axes))] + 1e-9
+    knee = sizes[int(share * min(int((sizes > 1e-9).sum()), TUNING.most_axes))] + 1e-9
     return unit(logs @ axes.T / np.hypot(sizes, knee))

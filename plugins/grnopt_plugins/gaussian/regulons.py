@@ -7,7 +7,7 @@ from scipy.special import expit, logit
 
 from grnopt import Bools, Floats, GeneObjective, Problem
 
-from .calibration import Calibration
+from .calibration import Calibration, calibrate
 from .coexpression import Coexpression
 from .independent import IndependentEdges
 from .known import KnownEdges
@@ -21,14 +21,11 @@ def learn(problem: Problem, trust: float, in_degree: float) -> GeneObjective:
     # The dynamics are evidence to be weighed, so they must not know which pairs are listed.
     unlisted = problem.with_prior(replace(problem.prior, beliefs=(), others="unknown"))
     blind = Calibration.of(unlisted, trust, in_degree)
-    known = KnownEdges.of(problem, blind.dynamics.sources)
+    if (known := KnownEdges.of(problem, blind.dynamics.sources)) is None:
+        return calibrate(problem, trust, in_degree)
     blind.estimate(find_stimulus=True)
     learnt = RegulonObjective(problem, known, blind)
-    objective: GeneObjective = learnt
-    if learnt.dynamics_suffice:
-        informed = Calibration.of(problem, trust, in_degree)
-        informed.estimate(find_stimulus=True)
-        objective = informed.objective()
+    objective = calibrate(problem, trust, in_degree) if learnt.dynamics_suffice else learnt
     objective.activities = known.activities(problem)
     return objective
 
