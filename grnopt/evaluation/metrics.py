@@ -52,8 +52,7 @@ def evaluate(
     Args:
         result: a Result, a Network, or an edge table. Rows are ranked by `probability`, then by
             `gain` or the size of `weight`. Each is a predicted edge, unless a column `present`
-            says which are. A table with weights is a ranking: its predicted edges are the best
-            rows, as many as there are true edges, and any that tie with the last of those.
+            says which are.
         truth: a Network or an edge table. A row with sign 0 is no edge.
         effective: count a true edge only if its target's rule depends on it.
         self_edges: whether a gene paired with itself counts. None: it does, unless the truth is
@@ -89,9 +88,6 @@ def assess(
         _Pairs.of(predicted, index, self_edges, ordered=isinstance(result, Result)),
         _Pairs.of(actual, index, self_edges),
     )
-    if predicted.attrs.get("ranking") and 0 < len(true.codes) < len(found.codes):
-        best = found.ranks <= found.ranks[len(true.codes) - 1]
-        found = found._replace(present=found.present & best)
     n_pairs = len(index) * (len(index) - (not self_edges))
 
     match = pd.Index(true.codes).get_indexer(pd.Index(found.codes))
@@ -137,9 +133,7 @@ def _predictions(result: Result | Network | pd.DataFrame) -> pd.DataFrame:
     if "numbers" in found and not found.keys() & {"weight", "gain", "probability"}:
         label = found["numbers"].name
         warn(f"The result is not ranked by {label!r}. If larger means surer, call it weight.")
-    # A result's own tables say which rows are edges. Weights alone only rank them.
-    ranking = "weight" in found and not found.keys() & {"gain", "present"}
-    table.attrs = {"genes": genes, "ranking": ranking}
+    table.attrs["genes"] = genes
     return table
 
 

@@ -73,9 +73,15 @@ def test_a_perfect_ranking_of_all_pairs_scores_one(tmp_path):
     rows = [(*pair, (pair in true) + i / 1000) for i, pair in enumerate(pairs)]
     pd.DataFrame(rows, columns=["TF", "target", "importance"]).to_csv(tmp_path / "rival.csv")
     ranking = read_ranking(tmp_path / "rival.csv")
-    assert evaluate(ranking, TRUTH)[["f1", "average_precision", "auroc"]].tolist() == [1, 1, 1]
-    assert evaluate(ranking.head(10), TRUTH)[["tp", "fp"]].tolist() == [10, 0]
-    assert evaluate(ranking.assign(present=True), TRUTH)[["tp", "fp"]].tolist() == [39, 61]
+    assert evaluate(ranking, TRUTH)[["average_precision", "auroc"]].tolist() == [1, 1]
+    assert evaluate(ranking.assign(present=ranking["weight"] >= 1), TRUTH)["f1"] == 1
+
+
+def test_every_row_of_a_weighted_table_is_a_predicted_edge():
+    table = pd.DataFrame({"source": [*"ABC"], "target": [*"BCA"], "weight": [0.9, -0.5, 0.2]})
+    truth = pd.DataFrame({"regulator": ["B"], "target": ["C"], "sign": [-1]})
+    metrics = evaluate(table, truth)
+    assert metrics[["tp", "fp", "sign_accuracy", "average_precision"]].tolist() == [1, 2, 1, 0.5]
 
 
 @pytest.mark.parametrize("form", ["csv", "dream", "beeline"])
