@@ -40,6 +40,8 @@ from .io.results import load_result as load_result
 from .io.series.read import read_series as read_series
 from .networks.attractors import Attractor as Attractor
 from .networks.network import Network as Network
+from .networks.rates import Rates as Rates
+from .networks.rates import check_rates as check_rates
 from .networks.rule import Rule as Rule
 from .registry.hooks import Register as Register
 from .registry.hooks import hookimpl as hookimpl

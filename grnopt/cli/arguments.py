@@ -62,6 +62,13 @@ def _add_clamps(add: Callable[..., object], place: str) -> None:
     add("--clamps", "--clamp", type=_clamp, action="append", default=[], metavar=metavar, help=text)
 
 
+def _rates(text: str) -> float | list[float]:
+    try:
+        return [float(word) for word in text.split(",")] if "," in text else float(text)
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} must be a number, or numbers and commas") from None
+
+
 def _column(text: str) -> tuple[str, str]:
     role, equals, label = text.partition("=")
     if not equals:
@@ -183,6 +190,13 @@ def _simulate(parser: ArgumentParser) -> None:
         type=float,
         metavar="RATE",
         help="flips in the dynamics (default: 0.1 for the cell cycle, a result's own, else 0)",
+    )
+    add(
+        "--rates",
+        type=_rates,
+        metavar="P[,P...]",
+        help="the probability of an update in one step, for all genes or for each in turn "
+        "(default: the network's own)",
     )
     add("--measurement-noise", type=float, default=0.0, metavar="RATE", help="flips in the record")
     _add_clamps(add, "GENE")

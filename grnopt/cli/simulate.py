@@ -21,6 +21,8 @@ def run(args: Namespace) -> int:
         network = _network(args)
         if args.noise is not None:
             network = network.with_noise(args.noise)
+        if args.rates is not None:
+            network = network.with_rates(args.rates)
         data = network.simulate(
             args.length,
             args.n_series,

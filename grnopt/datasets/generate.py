@@ -8,6 +8,7 @@ from grnopt._base.errors import GrnoptError
 from grnopt._base.plugin import AGN
 from grnopt.data.prior import MAX_REGULATORS
 from grnopt.networks.network import Network
+from grnopt.networks.rates import Rates
 from grnopt.networks.rule import Rule, check_in_degrees
 from grnopt.registry.lookup import get_model
 from grnopt.scoring.model import Model
@@ -23,6 +24,8 @@ def random_network(
     topology: str = "er",
     noise: float = 0.0,
     seed: int = 0,
+    *,
+    rates: Rates | None = None,
 ) -> Network:
     """Genes G1, G2, ... with random regulators and the model's random rules.
 
@@ -31,6 +34,7 @@ def random_network(
             same probability. "ba" (Barabási-Albert) draws each gene's regulators in proportion
             to the targets that they already have, so the hubs are regulators. A gene regulates
             itself only where the mean is too high for the other genes to supply.
+        noise, rates: as in `Network`.
     """
     n_genes = check_count(n_genes, "n_genes")
     mean = check_positive(mean_in_degree, "mean_in_degree", or_zero=True)
@@ -54,6 +58,7 @@ def random_network(
             for gene, own in enumerate(inputs)
         },
         noise,
+        rates,
     )
 
 

@@ -29,10 +29,12 @@ def assemble(data: TimeSeries, searched: Searched, settings: Settings) -> Result
 
     rules = objective.rules(searched.wirings)
     noise = next((n for n in (problem.model.noise, objective.noise) if n is not None), None)
+    rates = objective.rates if problem.rates is None else problem.rates
     network = Network(
         {genes[i]: rules[gene] for i, gene in enumerate(columns)}
         | {name: Rule.input(name) for name in data.inputs},
         problem.error_rate(searched.wirings, rules) if noise is None else noise,
+        None if rates is None else rates[columns],
         origin=Origin(problem.model, problem.discretizer, problem.prior),
     )
     final_score = objective.final_score(network)

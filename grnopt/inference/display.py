@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from grnopt.networks.display import MOST_ROWS, rest, rules_html, without_maths
+from grnopt.networks.rates import rates_text
 
 if TYPE_CHECKING:
     from .result import Result
@@ -36,7 +37,7 @@ def result_html(result: Result) -> str:
     parts, edges = [f"<p><b>{title}</b><br>{'<br>'.join(facts)}</p>"], result.edges
     if len(edges):
         parts += [_shown(edges).to_html(index=False, border=0), *rest(len(edges), "edges")]
-    parts.append(f"<details><summary>Rules</summary>{rules_html(result.network.rules)}</details>")
+    parts.append(f"<details><summary>Rules</summary>{rules_html(result.network)}</details>")
     return without_maths("".join(parts))
 
 
@@ -51,7 +52,7 @@ def _summary(result: Result) -> list[str]:
             for kind, name in result.pairing.items()
         ),
         f"score {result.score:.6g}{' (approximate)' * result.approximate}, "
-        f"noise {result.noise:.3g}",
+        f"noise {result.noise:.3g}{rates_text(result.network.rates)}",
         f"{_counted(result.n_evaluations, 'evaluation')} in {result.seconds:.2f} s{before}; "
         f"{_STOPS.get(result.stopped_by, result.stopped_by)}",
         *_doubts(result.settings["estimates"]),

@@ -1,10 +1,14 @@
 """Rules as they appear in a notebook."""
 
-from collections.abc import Mapping
+from __future__ import annotations
+
 from html import escape
-from itertools import islice
+from typing import TYPE_CHECKING
 
 from .rule import Rule
+
+if TYPE_CHECKING:
+    from .network import Network
 
 MOST_ROWS = 20
 _MOST_REGULATORS_SHOWN = 8  # beyond this an expression can run to pages
@@ -14,10 +18,18 @@ def rest(total: int, attribute: str) -> list[str]:
     return [f"... and {total - MOST_ROWS:,} more in .{attribute}"] * (total > MOST_ROWS)
 
 
-def rules_html(rules: Mapping[str, Rule]) -> str:
+def rate_notes(network: Network) -> list[str]:
+    """What follows each gene's rule: its rate, unless that is 1."""
+    each = zip(network.rules.values(), network.rates, strict=True)
+    return ["" if rate == 1 or rule.is_input else f"  [rate {rate:.3g}]" for rule, rate in each]
+
+
+def rules_html(network: Network) -> str:
+    rules = network.rules
     rows = "".join(
-        f'<tr><th>{escape(gene)}</th><td style="text-align: left">{escape(_brief(rule))}</td></tr>'
-        for gene, rule in islice(rules.items(), MOST_ROWS)
+        f"<tr><th>{escape(gene)}</th>"
+        f'<td style="text-align: left">{escape(_brief(rule) + note)}</td></tr>'
+        for (gene, rule), note in zip(rules.items(), rate_notes(network)[:MOST_ROWS], strict=False)
     )
     return f"<table>{rows}</table>{''.join(rest(len(rules), 'rules'))}"
 

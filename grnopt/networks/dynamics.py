@@ -12,6 +12,8 @@ from grnopt._base.kernels import kernel
 
 from .rule import Rule
 
+KEEP = 2  # in place of a flip: the gene is not updated in this step
+
 
 class Dynamics(NamedTuple):
     """All rules in flat arrays: gene g reads ``regulators[starts[g]:starts[g + 1]]``, and its
@@ -60,7 +62,7 @@ class Dynamics(NamedTuple):
     def run(self, states: Bits, bounds: Ints) -> None:
         """Fill in each series ``states[bounds[s]:bounds[s + 1]]`` from its first row.
 
-        The other rows come in as the flips to apply after each step.
+        The other rows come in as the flips to apply after each step, or as KEEP.
         """
         has_next = np.ones(len(states), bool)
         has_next[bounds[1:] - 1] = False
@@ -78,7 +80,7 @@ def _advance(
     rows: Ints,
     shift: int,
 ) -> None:
-    """For each row in turn: ``flips[row + shift] ^= f(states[row])``."""
+    """For each row in turn: ``flips[row + shift] ^= f(states[row])``, but for KEEP."""
     for row in rows:
         state, following = states[row], flips[row + shift]
         for gene in range(len(state)):
@@ -86,4 +88,6 @@ def _advance(
             for i in range(starts[gene], starts[gene + 1]):
                 pattern += weight * state[regulators[i]]
                 weight += weight
-            following[gene] ^= tables[pattern]
+            flip, own = following[gene], state[gene]
+            updated = flip ^ tables[pattern]
+            following[gene] = own if flip == KEEP else updated

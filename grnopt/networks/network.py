@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from html import escape
 from typing import TYPE_CHECKING, NamedTuple
@@ -21,8 +21,9 @@ from grnopt.data.prior import Prior
 from grnopt.data.series import TimeSeries
 
 from .attractors import Attractor, attractors
-from .display import rules_html, without_maths
+from .display import rate_notes, rules_html, without_maths
 from .dynamics import Dynamics
+from .rates import Rates, rates_of, rates_text
 from .rule import Rule
 from .simulation import AnyClamps, simulate
 
@@ -39,18 +40,31 @@ class Origin(NamedTuple):
     prior: Prior
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, init=False, repr=False, eq=False)
 class Network:
-    """Genes, each with its rule. At each step every gene follows its rule, then flips with
-    probability `noise`."""
+    """Genes, each with its rule. In one step a gene is updated with the probability of its rate,
+    and otherwise keeps its value. An updated gene takes its rule's value, flipped with probability
+    `noise`.
+
+    Args:
+        rates: a number, or one for each gene, in order or by name. None is all 1: a synchronous
+            network. The attribute is always a Series by gene.
+    """
 
     rules: Mapping[str, Rule]
-    noise: float = 0.0
-    origin: Origin | None = field(default=None, compare=False, kw_only=True)
+    noise: float
+    rates: pd.Series[float]
+    origin: Origin | None
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "noise", check_noise(self.noise))
-        object.__setattr__(self, "rules", dict(self.rules))
+    def __init__(
+        self,
+        rules: Mapping[str, Rule],
+        noise: float = 0.0,
+        rates: Rates | None = None,
+        *,
+        origin: Origin | None = None,
+    ) -> None:
+        vars(self).update(rules=dict(rules), noise=check_noise(noise), origin=origin)
         if not self.rules:
             raise GrnoptError("There are no rules. A network needs at least one gene.")
         for gene, rule in self.rules.items():
@@ -61,6 +75,21 @@ class Network:
         used = {name for rule in self.rules.values() for name in rule.regulators}
         if missing := sorted(used - self.rules.keys()):
             raise GrnoptError(f"These regulators have no rule of their own: {listed(missing)}.")
+        each = rates_of(rates, self.genes, {g for g, rule in self.rules.items() if rule.is_input})
+        each.flags.writeable = False
+        index = pd.Index(self.genes, name="gene")
+        vars(self)["rates"] = pd.Series(each, index, name="rate", copy=False)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Network):
+            return NotImplemented
+        mine, theirs = ((n.rules, n.noise, n.rates.to_dict()) for n in (self, other))
+        return mine == theirs
+
+    @property
+    def synchronous(self) -> bool:
+        """Whether all rates are 1, so that every gene is updated in every step."""
+        return bool((self.rates.to_numpy() == 1).all())
 
     @cached_property
     def genes(self) -> tuple[str, ...]:
@@ -87,8 +116,13 @@ class Network:
         """The same rules with another flip rate."""
         return replace(self, noise=noise)
 
+    def with_rates(self, rates: Rates | None) -> Network:
+        """The same rules with other rates. None makes the network synchronous."""
+        return Network(self.rules, self.noise, rates, origin=self.origin)
+
     def step(self, states: ArrayLike) -> Bits:
-        """The noise-free next state of each row of 0s and 1s, in the order of `genes`."""
+        """What the rules make of each row of 0s and 1s, in the order of `genes`: the next state if
+        every gene is updated, without noise."""
         if isinstance(states, pd.DataFrame) and set(states.columns) == set(self.genes):
             states = states[list(self.genes)]
         given = np.asarray(states)
@@ -106,27 +140,20 @@ class Network:
         *,
         measurement_noise: float = 0.0,
         clamps: AnyClamps | None = None,
+        start: Mapping[str, int] | None = None,
     ) -> TimeSeries:
-        """Series of `length` states, numbered from 1, each from a uniformly random start.
+        """Series of `length` states, numbered from 1. An input keeps its first value.
 
         Args:
             missing: hides ``round(missing * length)`` time points of each series, never the first.
             measurement_noise: the probability that a value is recorded wrongly.
             clamps: {gene: 0 or 1} for all series, or {series: {gene: 0 or 1}}. A clamped gene
                 ignores its rule and the noise, and still regulates.
+            start: {gene: 0 or 1} in the first state of every series. The other genes start at
+                random, and a clamp overrules it.
         """
-        held = {} if clamps is None else clamps
-        return simulate(
-            self.genes,
-            self.dynamics,
-            self.noise,
-            length,
-            n_series,
-            missing,
-            seed,
-            measurement_noise,
-            held,
-        )
+        held, first = {} if clamps is None else clamps, {} if start is None else start
+        return simulate(self, length, n_series, missing, seed, measurement_noise, held, first)
 
     def attractors(
         self, *, clamps: AnyClamps | None = None, n_samples: int | None = None, seed: int = 0
@@ -162,11 +189,13 @@ class Network:
         return plot_network(self.genes, self.edges, genes, ax)
 
     def __str__(self) -> str:
-        return "\n".join(f"{gene} = {rule}" for gene, rule in self.rules.items())
+        lines = zip(self.rules.items(), rate_notes(self), strict=True)
+        return "\n".join(f"{gene} = {rule}{note}" for (gene, rule), note in lines)
 
     def __repr__(self) -> str:
         n_edges = sum(len(rule.edges) for rule in self.rules.values())
-        return f"<Network: {len(self.rules)} genes, {n_edges} edges, noise {self.noise:.3g}>"
+        timing = f"noise {self.noise:.3g}{rates_text(self.rates)}"
+        return f"<Network: {len(self.rules)} genes, {n_edges} edges, {timing}>"
 
     def _repr_html_(self) -> str:
-        return without_maths(f"<p><b>{escape(repr(self)[1:-1])}</b></p>{rules_html(self.rules)}")
+        return without_maths(f"<p><b>{escape(repr(self)[1:-1])}</b></p>{rules_html(self)}")

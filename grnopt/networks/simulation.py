@@ -2,17 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
 from grnopt._base.checks import check_count, check_noise
-from grnopt._base.errors import GrnoptError
+from grnopt._base.errors import GrnoptError, suggest
 from grnopt.data.conditions import check_clamp, check_clamps
 from grnopt.data.series import TimeSeries
 from grnopt.data.time_grid import MAX_GRID_VALUES
 
-from .dynamics import Dynamics
+from .dynamics import KEEP
+
+if TYPE_CHECKING:
+    from .network import Network
 
 AnyClamps = Mapping[str, int] | Mapping[Any, Mapping[str, int]]
 
@@ -27,17 +31,29 @@ def held_genes(clamp: Any, genes: Sequence[str]) -> dict[int, int]:
     return {genes.index(gene): value for gene, value in check_clamp(clamp, genes).items()}
 
 
+def _first_values(start: object, genes: Sequence[str]) -> dict[int, int]:
+    if not isinstance(start, Mapping | pd.Series):
+        raise GrnoptError(f"start must be {{gene: 0 or 1}}, not {start!r}.")
+    index = {gene: i for i, gene in enumerate(genes)}
+    for gene, value in start.items():
+        if gene not in index:
+            raise GrnoptError(f"start names {gene!r}, which is not a gene. {suggest(gene, genes)}")
+        if not isinstance(value, Real | np.bool_) or value not in (0, 1):
+            raise GrnoptError(f"{gene} must start at 0 or 1, not {value!r}.")
+    return {index[str(gene)]: int(value) for gene, value in start.items()}
+
+
 def simulate(
-    genes: tuple[str, ...],
-    dynamics: Dynamics,
-    noise: float,
+    network: "Network",
     length: int,
     n_series: int,
     missing: float,
     seed: int,
     measurement_noise: float,
     clamps: AnyClamps,
+    start: Mapping[str, int],
 ) -> TimeSeries:
+    genes, dynamics, first = network.genes, network.dynamics, _first_values(start, network.genes)
     length, n_series = check_count(length, "length"), check_count(n_series, "n_series")
     if not isinstance(missing, Real) or not 0 <= float(missing) <= 1:
         raise GrnoptError(f"missing is a share of the time points, from 0 to 1, not {missing!r}.")
@@ -53,9 +69,13 @@ def simulate(
     held = check_clamps(clamps, names, genes)
 
     # Separate streams: the same seed gives the same trajectory whatever is hidden or misread.
-    run, hide, misread = np.random.default_rng(check_count(seed, "seed", 0)).spawn(3)
-    states = (run.random(shape, np.float32) < noise).view(np.uint8)
+    run, hide, misread, wait = np.random.default_rng(check_count(seed, "seed", 0)).spawn(4)
+    states = (run.random(shape, np.float32) < network.noise).view(np.uint8)
+    if not network.synchronous:
+        states[wait.random(shape, np.float32) >= network.rates.to_numpy()] = KEEP
+    states[:, :, [rule.is_input for rule in network.rules.values()]] = KEEP
     states[:, 0] = run.integers(2, size=(n_series, len(genes)))
+    states[:, 0, list(first)] = list(first.values())
     bounds = np.arange(n_series + 1) * length
     if held:
         for name, own in zip(names, states, strict=True):

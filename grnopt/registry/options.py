@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 from grnopt._base.arguments import check_arguments
 from grnopt._base.errors import GrnoptError
 from grnopt._base.plugin import Plugin
+from grnopt.networks.rates import check_rates
+from grnopt.scoring.model import Model
 
 P = TypeVar("P", bound=Plugin)
 
@@ -50,6 +52,11 @@ def _parse_value(text: str) -> Any:
 
 def instantiate(plugin: type[P], options: Mapping[str, Any]) -> P:
     """The plugin with these options. Whatever is wrong with them is a GrnoptError."""
+    if issubclass(plugin, Model) and "rates" in options and "rates" not in plugin.parameters():
+        # Rates are the scorer's business, so a model need not know of them.
+        model = instantiate(plugin, {name: v for name, v in options.items() if name != "rates"})
+        vars(model)["rates"] = None if options["rates"] is None else check_rates(options["rates"])
+        return model
     label = f"The {plugin.kind} {plugin.name}"
     if options or any(p.default is p.empty for p in plugin.parameters().values()):
         check_arguments(options, plugin, label, apart=options.keys() & plugin.parameters().keys())

@@ -101,6 +101,7 @@ class _Sum(Objective):
             evidence.noise,
             evidence.cost,
         )
+        self.rates = evidence.rates
         self.estimates, self.notes = dict(evidence.estimates), evidence.notes
 
     def score(self, batch: Batch) -> Floats:

@@ -2,12 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from grnopt._base.arrays import Bits, Floats
 from grnopt._base.plugin import Plugin
+from grnopt.networks.rates import Rates
 from grnopt.topology.wiring import Sets, Wiring
 
 from .counting import Counts
@@ -25,6 +26,16 @@ class Model(Plugin, ABC):
     free_tables: ClassVar[bool] = False
     #: The flip rate, or None to have it estimated.
     noise: float | None = None
+    #: Each gene's probability of an update in one step: a number, or one for each gene, by name or
+    #: in the order of the data's columns. None has them estimated. `get_model` sets them on a model
+    #: whose constructor does not take them.
+    rates: Rates | None = None
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The options' values in this instance, with `rates` only if they are given."""
+        own = {name: value for name, value in super().options.items() if name != "rates"}
+        return own if self.rates is None else own | {"rates": self.rates}
 
     def variants(self, genes: Sequence[str]) -> Sequence[tuple[int, ...]]:
         """For each gene, the values (0 to 127) that its extra variable may take."""

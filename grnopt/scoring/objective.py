@@ -30,6 +30,8 @@ class Objective(ABC):
     approximate: bool = False
     #: The flip rate that the scores assume, if they assume one.
     noise: float | None = None
+    #: The rates that they assume, in the order of `problem.genes`. None is all 1.
+    rates: Floats | None = None
     #: A far cheaper stand-in in the same units, which searchers may use without being charged.
     hint: GeneObjective | None = None
     #: A rough guess, not a timing, of the seconds that one whole network takes to score.

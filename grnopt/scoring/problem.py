@@ -17,6 +17,7 @@ from grnopt.data.quality import cleaned
 from grnopt.data.series import TimeSeries
 from grnopt.data.states import States
 from grnopt.networks.network import Network
+from grnopt.networks.rates import rates_of
 from grnopt.networks.rule import Rule
 from grnopt.topology.part import signs_allowed
 from grnopt.topology.space import Space
@@ -51,6 +52,7 @@ class Problem:
         experiment: every sample, with the genes in that order.
         corrections: what `cleaned` found: "failed" samples, and the size of "depth" and "batch".
         variants: for each gene, the values that the model's extra variable may take.
+        rates: each gene's rate if the model gives them, else None. An input's is 1.
         clock: the run's time limit. Long preparation should end once `clock.expired(0.5)`.
         budget, n_jobs: as given to `infer`, for scorers that choose a method by its cost.
         preparation, rough: the cost of every `survey` so far, and each gene's latest wiring in one.
@@ -73,7 +75,7 @@ class Problem:
         self.clock, self.budget, self.n_jobs = clock or Clock(), budget, n_jobs
         self.corrections: dict[str, object] = {}
         self._columns = tuple(gene for gene in data.genes if gene not in data.doses)
-        self.variants = self._variants()
+        self.variants, self.rates = self._variants(), self._rates()
         self.preparation, self.rough = Preparation(), dict[int, Wiring]()
         self._candidates = self.prior.resolve(self.genes, data.inputs)
         self._constants: dict[Hashable, Rule] = {}
@@ -98,7 +100,7 @@ class Problem:
         """The same problem with another model. They share the clock and what has been prepared."""
         other = copy(self)
         other.model, other._constants = model, {}
-        other.variants = other._variants()
+        other.variants, other.rates = other._variants(), other._rates()
         return other
 
     def with_prior(self, prior: Prior) -> Problem:
@@ -124,6 +126,14 @@ class Problem:
         by_gene = dict(zip(self._columns, self.model.variants(self._columns), strict=True))
         unused = tuple(by_gene[self._columns[0]][:1])  # an input has no rule to vary
         return [tuple(by_gene.get(gene, unused)) for gene in self.genes]
+
+    def _rates(self) -> Floats | None:
+        if self.model.rates is None:
+            return None
+        given = rates_of(self.model.rates, self._columns, self.experiment.inputs)
+        by_gene = dict(zip(self._columns, given.tolist(), strict=True))
+        by_gene |= dict.fromkeys(self.experiment.inputs, 1.0)
+        return np.array([by_gene[gene] for gene in self.genes])
 
     def candidates(self, target: int) -> Candidates:
         """The regulators that the prior allows this gene."""

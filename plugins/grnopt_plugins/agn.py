@@ -19,9 +19,12 @@ class AGN(grnopt.Model):
 
     Args:
         noise: the flip rate. None has it estimated.
+        rates: each gene's probability of an update in one step: a number, or one for each gene, by
+            name or in the order of the data's columns. None has them estimated.
     """
 
     noise: float | None = None
+    rates: grnopt.Rates | None = None
 
     name = "agn"
     free_tables = True
@@ -29,6 +32,8 @@ class AGN(grnopt.Model):
     def __post_init__(self) -> None:
         if self.noise is not None:
             grnopt.check_noise(self.noise)
+        if self.rates is not None:
+            object.__setattr__(self, "rates", grnopt.check_rates(self.rates))
 
     def table(self, wiring: grnopt.Wiring, counts: Floats | None) -> Bits:
         assert counts is not None

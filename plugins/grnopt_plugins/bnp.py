@@ -25,10 +25,13 @@ class BNp(grnopt.Model):
         noise: the flip rate. None has it estimated.
         bias: -0.5 or +0.5, for all genes, in the order of the data's columns, or by gene name.
             A bias that is not given is inferred.
+        rates: each gene's probability of an update in one step: a number, or one for each gene, by
+            name or in the order of the data's columns. None has them estimated.
     """
 
     noise: float | None = None
     bias: float | Sequence[float | None] | Mapping[str, float] | None = None
+    rates: grnopt.Rates | None = None
 
     name = "bnp"
     edge_values = (1, -1)
@@ -37,6 +40,8 @@ class BNp(grnopt.Model):
     def __post_init__(self) -> None:
         if self.noise is not None:
             grnopt.check_noise(self.noise)
+        if self.rates is not None:
+            object.__setattr__(self, "rates", grnopt.check_rates(self.rates))
         bias: object = self.bias
         if isinstance(bias, Mapping | pd.Series):
             object.__setattr__(self, "bias", bias := dict(bias.items()))

@@ -11,6 +11,11 @@ from .objectives import FilterObjective, PairObjective
 from .packing import record
 from .tuning import TUNING
 
+_SYNCHRONOUS = (
+    "The scorer likelihood updates every gene in every step, but the {} has rates below 1. "
+    "Use the scorer bayes, or {}."
+)
+
 
 @dataclass(frozen=True)
 class Likelihood(grnopt.Scorer):
@@ -41,6 +46,8 @@ class Likelihood(grnopt.Scorer):
         grnopt.check_choice(self.filter, "filter", "auto", "exact", "factored")
 
     def objective(self, problem: grnopt.Problem) -> grnopt.Objective:
+        if problem.rates is not None and (problem.rates < 1).any():
+            raise grnopt.PairingError(_SYNCHRONOUS.format("model", "leave rates= out"))
         evidence = Evidence.of(problem.states(), self.start, self.measurement_noise)
         noise = TUNING.first_noise if problem.model.noise is None else problem.model.noise
         judge = partial(self.score, problem)
@@ -51,6 +58,8 @@ class Likelihood(grnopt.Scorer):
 
     def score(self, problem: grnopt.Problem, network: grnopt.Network) -> float:
         """The log-likelihood under the network's own rules and noise."""
+        if not network.synchronous:
+            raise grnopt.PairingError(_SYNCHRONOUS.format("network", "score with_rates(1)"))
         index = {gene: i for i, gene in enumerate(problem.genes)}
         rules = [network.rules[gene] for gene in problem.genes]
         records = [record([index[name] for name in rule.regulators], rule.table) for rule in rules]
