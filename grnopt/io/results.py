@@ -22,6 +22,8 @@ from grnopt.registry.lookup import find, get_discretizer, get_model
 from grnopt.scoring.problem import Preparation
 
 FORMAT = 1
+# Only for results that have rates: a version that knows none would drop them in silence.
+FORMAT_WITH_RATES = 2
 
 P = TypeVar("P", bound=Plugin)
 Json = dict[str, Any]
@@ -56,12 +58,14 @@ def result_to_dict(result: Result) -> Json:
     """The whole result in JSON's own types."""
     genes, origin = list(result.network.genes), result.network.origin
     scores, cuts = result.gene_scores, result.thresholds
+    rates = {} if result.network.synchronous else {"rates": result.network.rates.tolist()}
     return {
         "kind": "grnopt result",
-        "format": FORMAT,
+        "format": FORMAT_WITH_RATES if rates else FORMAT,
         "settings": to_json(result.settings),
         "score": to_json(result.score),
         "noise": result.noise,
+        **rates,
         "n_evaluations": int(result.n_evaluations),
         "seconds": float(result.seconds),
         "preparation": result.preparation and asdict(result.preparation),
@@ -82,10 +86,10 @@ def result_from_dict(saved: Any) -> Result:
     """The result that `result_to_dict` was given."""
     if not isinstance(saved, dict) or saved.get("kind") != "grnopt result":
         raise GrnoptError("This is not a result that Result.save wrote.")
-    if saved.get("format") != FORMAT:
+    if saved.get("format") not in (FORMAT, FORMAT_WITH_RATES):
         raise GrnoptError(
-            f"The result is in format {saved.get('format')!r}, and this version reads format "
-            f"{FORMAT}. Upgrade grnopt."
+            f"The result is in format {saved.get('format')!r}, and this version reads formats "
+            f"up to {FORMAT_WITH_RATES}. Upgrade grnopt."
         )
     try:
         return _result(saved)
@@ -96,11 +100,12 @@ def result_from_dict(saved: Any) -> Result:
 def _result(saved: Json) -> Result:
     rules = {entry["gene"]: _rule(entry) for entry in saved["rules"]}
     origin = None if saved["origin"] is None else _origin(saved["origin"])
+    rates = None if saved["format"] == FORMAT else saved["rates"]
     scores, cuts = saved["gene_scores"], saved["thresholds"]
     if scores is not None:
         scores = pd.Series(np.array(scores, float), pd.Index(rules, name="target"), name="score")
     return Result(
-        network=Network(rules, saved["noise"], origin=origin),
+        network=Network(rules, saved["noise"], rates, origin=origin),
         score=float(from_json(saved["score"])),
         gene_scores=scores,
         candidates=_frame(saved["candidates"], _CANDIDATES),

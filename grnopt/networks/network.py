@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from html import escape
 from typing import TYPE_CHECKING, NamedTuple
@@ -54,7 +54,7 @@ class Network:
     rules: Mapping[str, Rule]
     noise: float
     rates: pd.Series[float]
-    origin: Origin | None
+    origin: Origin | None = field(compare=False)
 
     def __init__(
         self,
@@ -176,8 +176,8 @@ class Network:
         write_network(self, path)
 
     def to_networkx(self) -> nx.DiGraph[str]:
-        """A graph whose nodes have `rule`, `table` and `input`, and whose edges have `sign` (0 for
-        none), `acts`, and `bit`: the regulator's place in the index of its target's table."""
+        """A graph whose nodes have `rule`, `table`, `input` and `rate`, and whose edges have `sign`
+        (0 for none), `acts`, and `bit`: the regulator's place in its target's patterns."""
         from grnopt.io.networks.graphml import to_networkx
 
         return to_networkx(self)

@@ -9,6 +9,7 @@ from grnopt._base.plugin import MEAN
 from grnopt.data.series import TimeSeries
 from grnopt.data.states import MISSING, States
 from grnopt.inference.result import Result
+from grnopt.networks.forecast import Forecast
 from grnopt.networks.network import Network
 from grnopt.registry.lookup import get_discretizer
 from grnopt.scoring.discretizer import cuts_of
@@ -54,15 +55,13 @@ def plot_fit(result: Result, data: TimeSeries, ax: Axes | None) -> Axes:
 
 
 def predictions(network: Network, states: States) -> Values:
-    """Each row as the rules give it from the row before, in which predictions fill the gaps.
+    """Each row's likelier values after the row before, in which probabilities fill the gaps.
 
     MISSING at the start of a series, for a clamped gene, and until all regulators are known.
     """
-    dynamics = network.dynamics
-    targets, predicted = dynamics.targets, np.full_like(states.values, MISSING)
+    forecast, on = Forecast(network), np.full(states.values.shape, np.nan)
+    clamps = states.clamps[states.series]
     for row in states.steps:
-        known = np.where(states.values[row] == MISSING, predicted[row], states.values[row])
-        predicted[row + 1] = dynamics.step((known == 1).view(np.uint8)[None])[0]
-        predicted[row + 1, targets[known[dynamics.regulators] == MISSING]] = MISSING
-    predicted[states.clamps[states.series] != MISSING] = MISSING
-    return predicted
+        known = np.where(states.values[row] == MISSING, on[row], states.values[row])
+        on[row + 1] = forecast.step(np.where(clamps[row] == MISSING, known, clamps[row]))
+    return np.where(np.isnan(on) | (clamps != MISSING), MISSING, on > 0.5).astype(np.int8)

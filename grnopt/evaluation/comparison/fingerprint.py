@@ -62,6 +62,8 @@ class Fingerprinter:
                 return [value.shape, value.tolist() if value.dtype.hasobject else value.tobytes()]
             case pd.DataFrame():
                 return [value.columns.tolist(), value.to_numpy(object), value.attrs]
+            case pd.Series():
+                return [value.index.tolist(), value.tolist()]
             case CodeType():
                 return [value.co_code, value.co_consts, value.co_names]
             case type() | FunctionType():

@@ -7,6 +7,7 @@ import numpy as np
 from grnopt._base.errors import GrnoptError
 from grnopt.data.series import TimeSeries
 from grnopt.data.states import MISSING, States
+from grnopt.networks.forecast import Forecast
 from grnopt.networks.network import Network
 from grnopt.registry.lookup import get_discretizer
 from grnopt.scoring.discretizer import cuts_of
@@ -52,17 +53,19 @@ def prediction_errors(
     cuts = cuts_of(fitted, get_discretizer(network.origin.discretizer))
     # Off the grid, each measurement is taken as one step.
     states = States.of(held.on_steps() if fitted.on_grid and held.on_grid else held.courses(), cuts)
-    return _error(states, network), _error(states, None)
+    return _error(states, Forecast(network)), _error(states, None)
 
 
-def _error(states: States, network: Network | None) -> float:
-    """Each value is predicted from the state before it, in which predictions fill the gaps."""
+def _error(states: States, forecast: Forecast | None) -> float:
+    """Each value is predicted as the likelier one after the state before it, in which
+    probabilities fill the gaps."""
     wrong = seen = 0
     for start, stop, clamps in zip(states.bounds, states.bounds[1:], states.clamps, strict=False):
-        state, known = states.values[start].clip(0), states.values[start] != MISSING
+        state, known = states.values[start].clip(0).astype(float), states.values[start] != MISSING
         for row in states.values[start + 1 : stop]:
-            guess = state if network is None else network.step(state)
+            on = state if forecast is None else forecast.step(state)
+            on = np.where(clamps == MISSING, on, clamps)
             counted = known & (row != MISSING) & (clamps == MISSING)
-            wrong, seen = wrong + (guess != row)[counted].sum(), seen + counted.sum()
-            state, known = np.where(row == MISSING, guess, row), known | (row != MISSING)
+            wrong, seen = wrong + ((on > 0.5) != row)[counted].sum(), seen + counted.sum()
+            state, known = np.where(row == MISSING, on, row), known | (row != MISSING)
     return float(wrong / seen) if seen else math.nan

@@ -10,20 +10,19 @@ from grnopt._base.files import FilePath, write_file
 from grnopt.io.edges.write import edge_text
 from grnopt.io.tables.text import read_text
 from grnopt.networks.network import Network
-from grnopt.networks.rule import Rule
 
 from . import bnet, cnet, graphml, sbml, sif
 
 T = TypeVar("T")
 
-_PARSERS: dict[str, Callable[[str], dict[str, Rule]]] = {
+_PARSERS: dict[str, Callable[[str], Network]] = {
     ".bnet": bnet.parse,
     ".bn": bnet.parse,
     ".txt": bnet.parse,
     ".sbml": sbml.parse,
     ".xml": sbml.parse,
     ".graphml": graphml.parse,
-    ".cnet": cnet.parse,
+    ".cnet": lambda text: Network(cnet.parse(text)),
 }
 _RENDERERS: dict[str, Callable[[Network], str]] = {
     ".bnet": bnet.render,
@@ -43,7 +42,7 @@ def read_network(path: FilePath, noise: float = 0.0) -> Network:
 
     The suffix picks the format: BoolNet (.bnet, .bn, .txt), SBML-qual (.sbml, .xml), BNS truth
     tables (.cnet), or the GraphML that `Network.write` makes. A gene that regulates but has no
-    rule is an input: it keeps its value.
+    rule is an input: it keeps its value. Rates that `Network.write` noted come back.
     """
     check_noise(noise)
     if Path(path).suffix.lower() in _RENDERERS.keys() - _PARSERS.keys():
@@ -53,7 +52,7 @@ def read_network(path: FilePath, noise: float = 0.0) -> Network:
         )
     parse, text = _by_suffix(path, _PARSERS), read_text(path)
     try:
-        return Network(parse(text), noise)
+        return parse(text).with_noise(noise)
     except GrnoptError as error:
         raise GrnoptError(f"{path}: {error}") from None
 

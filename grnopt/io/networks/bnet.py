@@ -4,6 +4,7 @@ What it cannot hold goes in comments, which those tools skip::
 
     # grnopt: HLA_A is "HLA-A"
     # grnopt: CycB also has the edges -Cdc20 -Cdh1
+    # grnopt: CycB has the rate 0.5
 """
 
 import json
@@ -18,7 +19,7 @@ from grnopt.networks.rule import Rule, check_in_degrees
 
 from .logic import NAME, evaluate, is_name, names_in, tokens_of
 from .names import stand_ins
-from .rules import idle_edges, idle_signs, input_rule, patterns_of, renamed, rule_from
+from .rules import idle_edges, idle_signs, input_rule, network_from, patterns_of, rule_from
 
 _HEADER = re.compile(
     r"targets\s*[,;\t]\s*(factors|functions)(\W+probabilit(y|ies))?", re.IGNORECASE
@@ -27,6 +28,7 @@ _TARGET = re.compile(rf"({NAME.pattern})\s*[,;\t]")
 _PROBABILITY = re.compile(r"[,;\t] *(\+?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)$")
 _TRUE_NAME = re.compile(r'^# grnopt: (\w+) is (".*")[ \t]*$', re.MULTILINE)
 _INPUT = re.compile(r"^# grnopt: (\w+) is an input", re.MULTILINE)
+_RATE = re.compile(r"^# grnopt: (\w+) has the rate (\S*)", re.MULTILINE)
 _IDLE_EDGES = re.compile(r"^# grnopt: (\w+) also has the edges (.*)", re.MULTILINE)
 
 
@@ -41,10 +43,12 @@ def render(network: Network) -> str:
             notes.append(f"# grnopt: {ids[gene]} is an input")
         if idle := idle_edges(rule, names):
             notes.append(f"# grnopt: {ids[gene]} also has the edges {idle}")
+    rates = network.rates.to_dict()
+    notes += [f"# grnopt: {ids[g]} has the rate {rates[g]}" for g in ids if rates[g] < 1]
     return "\n".join([*lines, *notes, ""])
 
 
-def parse(text: str) -> dict[str, Rule]:
+def parse(text: str) -> Network:
     written: dict[str, tuple[int, list[str]]] = {}
     for number, target, formula in _lines(text):
         if target in written:
@@ -73,7 +77,7 @@ def parse(text: str) -> dict[str, Rule]:
         true_names = {id_: json.loads(name) for id_, name in _TRUE_NAME.findall(text)}
     except ValueError as error:
         raise GrnoptError("A '# grnopt:' comment is damaged. Mend or delete it.") from error
-    return renamed(rules | _inputs(rules), true_names)
+    return network_from(rules | _inputs(rules), true_names, dict(_RATE.findall(text)))
 
 
 def _lines(text: str) -> Iterator[tuple[int, str, str]]:

@@ -12,7 +12,7 @@ from grnopt.networks.rule import Rule, bits_of, text_of
 
 from .markup import checked
 from .names import stand_ins
-from .rules import renamed
+from .rules import network_from, renamed
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -22,8 +22,9 @@ def to_networkx(network: Network) -> nx.DiGraph[str]:
     import networkx as nx
 
     graph: nx.DiGraph[str] = nx.DiGraph(noise=network.noise)
-    for gene, rule in network.rules.items():
-        graph.add_node(gene, rule=rule.expression, table=text_of(rule.table), input=rule.is_input)
+    for (gene, rule), rate in zip(network.rules.items(), network.rates.tolist(), strict=True):
+        table = text_of(rule.table)
+        graph.add_node(gene, rule=rule.expression, table=table, input=rule.is_input, rate=rate)
     for gene, rule in network.rules.items():
         for bit, (regulator, sign) in enumerate(rule.edges):
             graph.add_edge(regulator, gene, sign=sign, acts=rule.acts[bit], bit=bit)
@@ -34,7 +35,7 @@ def render(network: Network) -> str:
     import networkx as nx
 
     ids = stand_ins(network.genes, keep=str.isprintable)
-    graph = to_networkx(Network(renamed(network.rules, ids), network.noise))
+    graph = to_networkx(Network(renamed(network.rules, ids), network.noise, network.rates.tolist()))
     for gene, id_ in ids.items():
         if gene != id_:
             graph.nodes[id_]["encoded_name"] = quote(gene)
@@ -43,7 +44,7 @@ def render(network: Network) -> str:
     return buffer.getvalue().decode()
 
 
-def parse(text: str) -> dict[str, Rule]:
+def parse(text: str) -> Network:
     import networkx as nx
 
     body, rules = checked(text), {}
@@ -64,4 +65,5 @@ def parse(text: str) -> dict[str, Rule]:
             "Only GraphML from Network.write holds rules. Export the model as SBML-qual or .bnet."
         ) from error
     encoded = nx.get_node_attributes(graph, "encoded_name")
-    return renamed(rules, {id_: unquote(name) for id_, name in encoded.items()})
+    names = {id_: unquote(name) for id_, name in encoded.items()}
+    return network_from(rules, names, nx.get_node_attributes(graph, "rate"))

@@ -5,6 +5,7 @@ from collections.abc import Container, Mapping, Sequence
 from grnopt._base.errors import GrnoptError
 from grnopt.data.prior import MAX_REGULATORS
 from grnopt.networks.logic import as_table, columns
+from grnopt.networks.network import Network
 from grnopt.networks.rule import Rule
 
 MAX_NESTING = 2_000
@@ -46,6 +47,18 @@ def idle_signs(text: str, genes: Container[str]) -> dict[str, int]:
 def input_rule(gene: str) -> Rule:
     """The rule of a gene that has none in the file: it keeps its value."""
     return Rule([gene], [0, 1])
+
+
+def network_from(
+    rules: Mapping[str, Rule], names: Mapping[str, str], rates: Mapping[str, str | float]
+) -> Network:
+    """The network of rules, true names and rates, all by the file's ids. Other rates are 1."""
+    try:
+        each = [float(rates.get(id_, 1)) for id_ in rules]
+    except ValueError as error:
+        raise GrnoptError(f"A gene's rate is damaged ({error}). Mend or delete it.") from None
+    true = renamed(rules, names)
+    return Network(true, rates=dict(zip(true, each, strict=True)))
 
 
 def renamed(rules: Mapping[str, Rule], names: Mapping[str, str]) -> dict[str, Rule]:

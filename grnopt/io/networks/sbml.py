@@ -14,7 +14,7 @@ from grnopt.networks.rule import Rule, check_in_degrees
 from .markup import checked
 from .mathml import evaluate, level, mathml
 from .names import is_keyword, stand_ins
-from .rules import idle_edges, idle_signs, input_rule, patterns_of, renamed, rule_from
+from .rules import idle_edges, idle_signs, input_rule, network_from, patterns_of, rule_from
 
 # Without one, libsbml adds a line, and its line numbers are off.
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'
@@ -31,8 +31,10 @@ def _libsbml() -> Any:
     return libsbml
 
 
-def _annotate(element: Any, key: str, value: str) -> None:
-    element.setAnnotation(f'<grnopt:note xmlns:grnopt="urn:grnopt" {key}="{value}"/>')
+def _annotate(element: Any, **notes: str) -> None:
+    """One element holds the notes that are not empty: SBML allows a namespace only one."""
+    if text := " ".join(f'{key}="{value}"' for key, value in notes.items() if value):
+        element.setAnnotation(f'<grnopt:note xmlns:grnopt="urn:grnopt" {text}/>')
 
 
 def _annotation(element: Any, key: str) -> str:
@@ -52,37 +54,41 @@ def render(network: Network) -> str:
         prefix += "_"
     model.setId(f"{prefix}model")
     compartment = model.createCompartment()
-    compartment.setId(f"{prefix}cell")
+    compartment.setId(cell := f"{prefix}cell")
     compartment.setConstant(True)
     compartment.setSize(1)
     compartment.setUnits("dimensionless")
     qual = model.getPlugin("qual")
     for number, (gene, rule) in enumerate(network.rules.items(), 1):
-        _describe_species(qual.createQualitativeSpecies(), gene, ids[gene], compartment.getId())
+        _describe_species(qual.createQualitativeSpecies(), network, gene, ids[gene], cell)
         transition = qual.createTransition()
         transition.setId(f"{prefix}{number}")
         _describe_transition(transition, ids[gene], rule, [ids[r] for r in rule.regulators])
     return str(libsbml.writeSBMLToString(document))
 
 
-def _describe_species(species: Any, gene: str, id_: str, compartment: str) -> None:
+def _describe_species(
+    species: Any, network: Network, gene: str, id_: str, compartment: str
+) -> None:
     species.setId(id_)
     species.setCompartment(compartment)
     species.setConstant(False)
     species.setMaxLevel(1)
-    if gene.isprintable() and not is_keyword(gene) and not _TROUBLESOME.search(gene):
-        species.setName(gene)
-    else:
-        species.setName(id_)
-        _annotate(species, "encodedName", quote(gene))
+    plain = gene.isprintable() and not is_keyword(gene) and not _TROUBLESOME.search(gene)
+    species.setName(gene if plain else id_)
+    _annotate(
+        species,
+        encodedName="" if plain else quote(gene),
+        input="true" if network.rules[gene].is_input else "",
+        rate=str(rate) if (rate := float(network.rates[gene])) < 1 else "",
+    )
 
 
 def _describe_transition(transition: Any, target: str, rule: Rule, regulators: list[str]) -> None:
     libsbml = _libsbml()
     signs = {1: libsbml.INPUT_SIGN_POSITIVE, -1: libsbml.INPUT_SIGN_NEGATIVE}
     # AEON will not analyse a model with an input that has no effect.
-    if idle := idle_edges(rule, regulators):
-        _annotate(transition, "idleEdges", idle)
+    _annotate(transition, idleEdges=idle_edges(rule, regulators))
     for bit, regulator in compress(enumerate(regulators), rule.acts):
         edge = transition.createInput()
         edge.setId(f"{transition.getId()}_in_{bit}")
@@ -99,7 +105,7 @@ def _describe_transition(transition: Any, target: str, rule: Rule, regulators: l
         term.setMath(libsbml.readMathMLFromString(mathml(rule, regulators)))
 
 
-def parse(text: str) -> dict[str, Rule]:
+def parse(text: str) -> Network:
     libsbml = _libsbml()
     document = libsbml.readSBMLFromString(_DECLARATION + checked(text))
     # Published files break many of SBML's lesser rules. Only faults in the maths can mislead.
@@ -126,12 +132,17 @@ def parse(text: str) -> dict[str, Rule]:
     used = set(rules).union(*(rule.regulators for rule in rules.values() if rule))
     if unknown := sorted(used - names.keys()):
         raise GrnoptError(f"A transition names {unknown[0]!r}, which is no species. Declare it.")
+    rates = {}
     for one in qual.getListOfQualitativeSpecies():
         # BoolNet's way to write a gene that is knocked out or over-expressed.
         fixed = one.isSetConstant() and one.getConstant() and one.isSetInitialLevel()
-        if fixed and rules.get(one.getId()) in (None, input_rule(one.getId())):
-            rules[one.getId()] = rule_from([], level(one.getInitialLevel()), {})
-    return renamed({id_: rules.get(id_) or input_rule(id_) for id_ in names}, names)
+        keeps = rules.get(id_ := one.getId()) in (None, input_rule(id_))
+        if keeps and fixed:
+            rules[id_] = rule_from([], level(one.getInitialLevel()), {})
+        elif keeps and _annotation(one, "input"):
+            rules[id_] = Rule.input(id_)
+        rates[id_] = _annotation(one, "rate") or "1"
+    return network_from({id_: rules.get(id_) or input_rule(id_) for id_ in names}, names, rates)
 
 
 def _names(species: list[Any]) -> dict[str, str]:

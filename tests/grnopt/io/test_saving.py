@@ -107,6 +107,15 @@ def test_a_plugin_that_is_gone_is_reported(data, tmp_path):
     assert back.network == result.network
 
 
+@pytest.mark.parametrize(("rates", "number"), [(None, 1), ([0.1, 1 / 3, 1, 0.5, 0.5], 2)])
+def test_only_rates_raise_the_format_number(data, tmp_path, rates, number):
+    result = grnopt.infer(data, grnopt.get_model("agn", rates=rates), "tsallis", "sffs")
+    back = reloaded(result, tmp_path)
+    assert json.loads((tmp_path / "result.json").read_text())["format"] == number
+    assert back.network == result.network.with_rates(rates)
+    assert back.network.origin.model == result.network.origin.model
+
+
 def test_format_1_still_loads():
     result = load_result(FORMAT_1)
     assert str(result.network) == "A = !C\nB = A\nC = A & B"
@@ -123,7 +132,8 @@ def test_format_1_still_loads():
         (lambda text: text[:200], "not the JSON"),
         (lambda text: "[" * 100_000, "not the JSON"),
         (lambda text: "[]", "not a result"),
-        (lambda text: text.replace('"format": 1', '"format": 2'), "Upgrade"),
+        (lambda text: text.replace('"format": 1', '"format": 3'), "Upgrade"),
+        (lambda text: text.replace('"format": 1', '"format": 2'), "damaged"),
         (lambda text: text.replace('"history"', '"story"'), "damaged"),
         (lambda text: text.replace('"table": "', '"table": "1'), "values, each 0 or 1"),
     ],

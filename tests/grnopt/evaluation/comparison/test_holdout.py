@@ -32,6 +32,14 @@ def test_errors_by_hand():
     assert errors == (1 / 5, 3 / 5)
 
 
+def test_a_slow_gene_is_predicted_to_change_only_after_a_long_gap():
+    # It has turned on with probability 0.3, 0.51 and 0.66 after one, two and three steps.
+    data = grnopt.Network({"A": grnopt.Rule([], [1])}).simulate(10, 4)
+    network = grnopt.infer(data, "agn:noise=0,rates=0.3", "tsallis", "exhaustive").network
+    held = pd.DataFrame({"time": [0, 1, 2, 5], "A": [0, 0, 0, 1]})
+    assert prediction_errors(network, data, grnopt.TimeSeries.from_frame(held)) == (0, 1 / 3)
+
+
 def test_without_a_truth_a_run_is_judged_on_held_out_data():
     data = grnopt.random_network(8, 2, "bnp", noise=0.1, seed=3).simulate(40, 10)
     runs = grnopt.compare(grnopt.Case(data), "agn", "tsallis", "sffs", 2).runs

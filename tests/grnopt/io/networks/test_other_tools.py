@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from grnopt import datasets, random_network, read_network
+from grnopt import Network, Rule, datasets, random_network, read_network
 from grnopt.io.networks.names import stand_ins
 from networks import AWKWARD, all_states, arbitrary_network
 
@@ -26,7 +26,8 @@ for (path in commandArgs(TRUE)) {
 
 def own_networks():
     awkward = [arbitrary_network(seed, AWKWARD[seed * 12 :][:12], size=12) for seed in range(3)]
-    return [datasets.cell_cycle(), random_network(12, 3, "bnp"), *awkward]
+    timed = Network(random_network(11, 3, "bnp").rules | {"I": Rule.input("I")}, rates=0.5)
+    return [datasets.cell_cycle(), timed, *awkward[1:], awkward[0].with_rates(0.3)]
 
 
 def check_with_boolnet(networks, folder):

@@ -25,6 +25,26 @@ def test_names_rules_edges_and_signs_come_back(tmp_path, suffix, seed):
 
 
 @pytest.mark.parametrize("suffix", WITH_RULES)
+def test_rates_and_inputs_come_back(tmp_path, suffix):
+    rules = arbitrary_network(1, AWKWARD + UNPRINTABLE, size=50).rules | {
+        "1 µM": Rule.input("1 µM")
+    }
+    rates = [1, 1e-7, *(1 / n for n in range(2, len(rules)))]
+    back = rewritten(network := Network(rules, 0.1, rates), tmp_path / f"network{suffix}")
+    assert back == network
+    assert [gene for gene, rule in back.rules.items() if rule.is_input] == ["1 µM"]
+
+
+@pytest.mark.parametrize("suffix", WITH_RULES)
+@pytest.mark.parametrize(("wrong", "message"), [("half", "rate|holds rules"), ("25", "rate of A")])
+def test_a_damaged_rate_is_refused(tmp_path, suffix, wrong, message):
+    Network({"A": Rule([], [0])}, rates=0.25).write(path := tmp_path / f"network{suffix}")
+    path.write_text(path.read_text().replace("0.25", wrong))
+    with pytest.raises(GrnoptError, match=message):
+        read_network(path)
+
+
+@pytest.mark.parametrize("suffix", WITH_RULES)
 def test_every_published_model_comes_back(shared, tmp_path, suffix):
     paths = sorted((shared / "models").iterdir())
     assert len(paths) == 17

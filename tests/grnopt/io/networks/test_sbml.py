@@ -120,7 +120,8 @@ def test_the_missing_extra_is_named(read, monkeypatch):
 def test_libsbml_finds_no_fault_in_ours(tmp_path, seed):
     import libsbml
 
-    arbitrary_network(seed, AWKWARD + UNPRINTABLE, size=50).write(tmp_path / "n.sbml")
+    rules = arbitrary_network(seed, AWKWARD + UNPRINTABLE, size=50).rules
+    Network(rules | {"5-FU": Rule.input("5-FU")}, rates=0.5).write(tmp_path / "n.sbml")
     document = libsbml.readSBMLFromFile(str(tmp_path / "n.sbml"))
     document.checkConsistency()
     faults = map(document.getError, range(document.getNumErrors()))
