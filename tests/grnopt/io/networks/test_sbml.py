@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from grnopt import GrnoptError, Rule, read_network
+from grnopt import GrnoptError, Network, Rule, read_network
 from networks import AWKWARD, UNPRINTABLE, arbitrary_network
 
 DOCUMENT = """<?xml version="1.0" encoding="UTF-8"?>
