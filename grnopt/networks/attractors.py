@@ -1,9 +1,9 @@
-"""The states that a network settles in under synchronous, noise-free updates."""
+"""The states that a network settles in without noise, and the synchronous search for them."""
 
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,34 +21,68 @@ MAX_EXACT_GENES = 24
 DEFAULT_SAMPLES = 10_000
 
 
+class Outline(NamedTuple):
+    """What is kept of an attractor that is too large to list."""
+
+    size: int
+    #: One of its states, a byte for each gene. Attractors share none.
+    witness: bytes
+    #: The index and value of each gene that does not change.
+    steady: tuple[tuple[int, int], ...]
+
+
 @dataclass(frozen=True, eq=False, repr=False, slots=True)
 class Attractor(Sequence[tuple[int, ...]]):
-    """A cycle of states, each a tuple of 0s and 1s. A fixed point has length 1.
+    """The states that a network ends in, each a tuple of 0s and 1s. A fixed point has length 1.
 
     Attributes:
-        states: the same as a (length, genes) array, in the order in which they follow.
-        basin: how many of the `n_starts` starting states end here.
+        basin: how many of the `n_starts` starting states end here. Both are None under
+            asynchronous updates, where one start can end in several attractors.
         exact: whether every state was a start. If not, the starts were drawn at random, `share`
             is an estimate, and attractors with small basins may be missing from the list.
     """
 
     genes: tuple[str, ...]
-    states: Bits
-    basin: int
-    n_starts: int
-    exact: bool
+    _states: Bits | Outline
+    basin: int | None = None
+    n_starts: int | None = None
+    exact: bool = True
 
     @property
-    def share(self) -> float:
-        """The share of all states that end here."""
-        return self.basin / self.n_starts
+    def states(self) -> Bits:
+        """A (size, genes) array: in the order in which they follow under synchronous updates,
+        and in dictionary order under asynchronous ones."""
+        if isinstance(self._states, Outline):
+            raise GrnoptError(
+                f"This attractor's {self.size:,} states are too many to list. Its .steady gives "
+                "the genes that keep one value; clamps= can make it smaller."
+            )
+        return self._states
+
+    @property
+    def size(self) -> int:
+        """The number of states, even beyond the 2^63 at which `len` fails."""
+        return self._states.size if isinstance(self._states, Outline) else len(self._states)
+
+    @property
+    def steady(self) -> dict[str, int]:
+        """The genes that have one value in all its states, with that value."""
+        if isinstance(self._states, Outline):
+            return {self.genes[gene]: value for gene, value in self._states.steady}
+        each = zip(self.genes, self._states.min(axis=0), self._states.max(axis=0), strict=True)
+        return {gene: int(low) for gene, low, high in each if low == high}
+
+    @property
+    def share(self) -> float | None:
+        """The share of all states that end here. None under asynchronous updates."""
+        return self.basin / self.n_starts if self.basin and self.n_starts else None
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each state and a column for each gene."""
         return pd.DataFrame(self.states, columns=list(self.genes), dtype=int)
 
     def __len__(self) -> int:
-        return len(self.states)
+        return self.size
 
     def __getitem__(self, index: Any) -> Any:
         chosen = self.states[index].tolist()
@@ -60,13 +94,20 @@ class Attractor(Sequence[tuple[int, ...]]):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Attractor):
             return NotImplemented
-        return self.genes == other.genes and np.array_equal(self.states, other.states)
+        return self.genes == other.genes and self._key == other._key
 
     def __hash__(self) -> int:
-        return hash(self.states.tobytes())
+        return hash(self._key)
+
+    @property
+    def _key(self) -> bytes | Outline:
+        return self._states if isinstance(self._states, Outline) else self._states.tobytes()
 
     def __repr__(self) -> str:
-        size = "fixed point" if len(self) == 1 else f"cycle of {len(self):,} states"
+        kind = "set" if self.basin is None else "cycle"
+        size = "fixed point" if self.size == 1 else f"{kind} of {self.size:,} states"
+        if self.basin is None:
+            return f"<Attractor: {size}, asynchronous>"
         starts = "states" if self.exact else "sampled starts"
         return f"<Attractor: {size}, basin {self.basin:,} of {self.n_starts:,} {starts}>"
 
@@ -74,7 +115,7 @@ class Attractor(Sequence[tuple[int, ...]]):
 def attractors(
     genes: tuple[str, ...], dynamics: Dynamics, clamps: AnyClamps, n_samples: int | None, seed: int
 ) -> list[Attractor]:
-    held = held_genes(_single(clamps), genes)
+    held = held_genes(single_clamp(clamps), genes)
     check_count(seed, "seed", 0)
     dynamics = dynamics.holding(held)
     base = np.zeros(len(genes), np.uint8)
@@ -102,10 +143,11 @@ def attractors(
         Attractor(genes, states, basin, n_starts, exact)
         for states, basin in zip(_unrolled(dynamics, cycles), cycles.basins.tolist(), strict=True)
     ]
-    return sorted(found, key=lambda one: (-one.basin, one.states[0].tobytes()))
+    return sorted(found, key=lambda one: (-(one.basin or 0), one.states[0].tobytes()))
 
 
-def _single(clamps: AnyClamps) -> Any:
+def single_clamp(clamps: AnyClamps) -> Any:
+    """{gene: value}, also from clamps by series that are all alike."""
     if not is_by_series(clamps):
         return clamps
     first, *others = clamps.values()

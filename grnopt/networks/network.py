@@ -13,13 +13,14 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from grnopt._base.arrays import Bits
-from grnopt._base.checks import check_noise
+from grnopt._base.checks import check_choice, check_noise
 from grnopt._base.errors import GrnoptError, listed
 from grnopt._base.files import FilePath
 from grnopt._base.plugin import Plugin
 from grnopt.data.prior import Prior
 from grnopt.data.series import TimeSeries
 
+from .asynchronous import asynchronous_attractors
 from .attractors import Attractor, attractors
 from .display import rate_notes, rules_html, without_maths
 from .dynamics import Dynamics
@@ -156,17 +157,30 @@ class Network:
         return simulate(self, length, n_series, missing, seed, measurement_noise, held, first)
 
     def attractors(
-        self, *, clamps: AnyClamps | None = None, n_samples: int | None = None, seed: int = 0
+        self,
+        update: str = "synchronous",
+        *,
+        clamps: AnyClamps | None = None,
+        n_samples: int | None = None,
+        seed: int = 0,
     ) -> list[Attractor]:
-        """The synchronous attractors, the largest basin first.
+        """What the rules settle in, without noise or rates. `clamps` are as in `simulate`.
 
-        Up to 24 free genes every state is a start, so the list and the basins are exact. Above
-        that, or if `n_samples` is given, that many random states are (10,000 by default), and each
-        attractor has ``exact=False``. `clamps` are as in `simulate`.
+        "synchronous" updates all genes at once, and lists the largest basin first. Up to 24 free
+        genes every state is a start, so the list and the basins are exact. Above that, or if
+        `n_samples` is given, that many random states are (10,000 by default), and each attractor
+        has ``exact=False``.
+
+        "asynchronous" updates one gene at a time, in any order, and lists the smallest attractor
+        first. The list is exact, and there are no basins. It needs ``grnopt[asynchronous]``.
         """
-        return attractors(
-            self.genes, self.dynamics, {} if clamps is None else clamps, n_samples, seed
-        )
+        check_choice(update, "update", "synchronous", "asynchronous")
+        held = {} if clamps is None else clamps
+        if update == "synchronous":
+            return attractors(self.genes, self.dynamics, held, n_samples, seed)
+        if n_samples is not None:
+            raise GrnoptError("Asynchronous attractors are found exactly. Leave n_samples out.")
+        return asynchronous_attractors(self.rules, held)
 
     def write(self, path: FilePath) -> None:
         """Write the format that the suffix names: .bnet, .sbml or .graphml, which `read_network`
