@@ -6,6 +6,7 @@ from html import escape
 from typing import TYPE_CHECKING
 
 from .rule import Rule
+from .sums import as_sum
 
 if TYPE_CHECKING:
     from .network import Network
@@ -36,7 +37,7 @@ def rules_html(network: Network) -> str:
 
 def _brief(rule: Rule) -> str:
     if len(rule.regulators) > _MOST_REGULATORS_SHOWN:
-        return f"a rule on {', '.join(rule.regulators)}"
+        return as_sum(rule.table, rule.regulators) or f"a rule on {', '.join(rule.regulators)}"
     return str(rule)
 
 

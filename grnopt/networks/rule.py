@@ -13,6 +13,7 @@ from grnopt._base.errors import GrnoptError
 from grnopt.data.prior import MAX_REGULATORS
 
 from .logic import as_integer, columns, expression
+from .sums import as_sum
 
 MAX_PATTERNS = 1 << 30  # in all the tables of a network, at a byte each
 
@@ -119,7 +120,14 @@ class Rule:
     def __str__(self) -> str:
         unseen = 0 if self.observed is None else int((~self.observed).sum())
         mark = f"  [{unseen} of {len(self.table)} patterns never observed]" if unseen else ""
-        return "input" if self.is_input else self.expression + mark
+        return "input" if self.is_input else self._readable() + mark
+
+    def _readable(self) -> str:
+        """The expression, or a sum if that is shorter and the expression repeats a name."""
+        logic = self.expression
+        if sum(map(logic.count, (" & ", " | "))) < max(sum(self.acts), 1):
+            return logic
+        return min(logic, as_sum(self.table, self.regulators) or logic, key=len)
 
     def __repr__(self) -> str:
         return f"<Rule {self}>"

@@ -68,6 +68,59 @@ def test_agn_finds_the_best_table_that_the_signs_allow(seed):
     )
 
 
+def filled(table, seen, signs=None):
+    size = len(table).bit_length() - 1
+    counts = np.eye(2)[np.asarray(table, int)] * np.asarray(seen)[:, None]
+    wiring = Wiring(0, tuple(range(size)), signs or (0,) * size, 0)
+    return grnopt.Rule(
+        list("ABCDEFGH"[:size]), grnopt.get_model("agn").table(wiring, counts), signs
+    )
+
+
+def is_monotone(rule):
+    return tuple(map(bool, rule.signs)) == rule.acts
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_agn_fills_in_a_monotone_rule_wherever_one_fits(seed):
+    rng = np.random.default_rng(seed)
+    table, seen = rng.integers(2, size=8), rng.random(8) < 0.7
+    rule = filled(table, seen)
+    fitting = [grnopt.Rule(list("ABC"), t) for t in bits(8) if (t == table)[seen].all()]
+    assert rule in fitting
+    assert is_monotone(rule) == any(map(is_monotone, fitting))
+    if is_monotone(rule):
+        assert sum(rule.acts) == min(sum(other.acts) for other in fitting if is_monotone(other))
+
+
+@pytest.mark.parametrize("size", range(1, 9))
+def test_agn_keeps_to_the_data_and_the_signs_when_it_fills_in(size):
+    rng = np.random.default_rng(size)
+    weights = rng.choice([-2, -1, 1, 2], size)
+    table, seen = bits(size) @ weights > 0, rng.random(1 << size) < 0.4
+    rule = filled(table, seen, tuple((np.sign(weights) * rng.integers(2, size=size)).tolist()))
+    assert (rule.table == table)[seen].all()
+    assert is_monotone(grnopt.Rule(rule.regulators, rule.table))
+
+
+@pytest.mark.parametrize("weight", [0.01, 1, 50])
+def test_agn_recovers_a_threshold_rule_from_half_its_patterns(weight):
+    seen = np.random.default_rng(0).permutation(64) < 32
+    rule = filled(bits(6) @ [1, -1, 1, 1, -1, 1] >= 1, seen * weight)
+    assert str(rule) == "A + C + D + F - B - E >= 1"
+
+
+@pytest.mark.parametrize("silent", [[2, 2], [0, 0.3]])
+def test_agn_treats_a_tie_or_a_trace_as_silence(silent):
+    counts = np.array([[9, 0], [0, 9], silent, [0, 9]])
+    assert grnopt.get_model("agn").table(Wiring(0, (0, 1), (0, 0), 0), counts).tolist() == [
+        0,
+        1,
+        0,
+        1,
+    ]
+
+
 def test_agn_marks_the_patterns_that_it_never_saw():
     data = series_of([[0, 0, 0], [1, 0, 0], [0, 1, 1], [0, 0, 1], [0, 0, 0]], "ABC")
     rule = grnopt.infer(data, "agn", "tsallis", prior=prior_of("A C +-, B C +-")).network.rules["C"]

@@ -91,6 +91,14 @@ def test_simulate_gives_what_the_library_gives(run, source, network):
     assert run(f"simulate {source} {flags}").out == Path("out.csv").read_text()
 
 
+@pytest.mark.parametrize(("text", "rates"), [("0.5", 0.5), ("0.2,1,0.5", [0.2, 1, 0.5])])
+def test_simulate_takes_rates_and_writes_them_with_the_truth(run, text, rates):
+    run(f"simulate --n-genes 3 --rates {text} -o out.csv --truth out.bnet")
+    network = grnopt.random_network(3, 2, rates=rates)
+    assert grnopt.read_series("out.csv") == network.simulate(100)
+    assert grnopt.read_network("out.bnet") == network
+
+
 def test_simulate_takes_a_saved_result_and_clamps(run):
     run("infer series.csv --scorer tsallis --searcher sffs -o result.json")
     run("simulate result.json --clamp B=1 -o out.csv")
@@ -106,6 +114,8 @@ def test_simulate_takes_a_saved_result_and_clamps(run):
         ("truth.bnet --n-genes 3", "not allowed with"),
         ("--topology ba", "--topology describes a random network. Give --n-genes too."),
         ("--noise 0.5", "[0, 0.5)"),
+        ("--rates 2", "at most 1"),
+        ("--rates fast", "must be a number"),
         ("-o out.csv --truth out.docx", ".bnet"),
         ("-o out.docx --truth out.bnet", ".csv"),
     ],

@@ -1,53 +1,12 @@
-"""Free truth tables."""
-
-from collections.abc import Sequence
-from dataclasses import dataclass
+"""The table that makes the fewest errors, with or without known signs."""
 
 import numpy as np
 
-import grnopt
 from grnopt import Bits, Floats, Ints, kernel
 
 
-@dataclass(frozen=True)
-class AGN(grnopt.Model):
-    """Random Boolean network: a gene may follow any truth table of its regulators.
-
-    The artificial gene network of Lopes et al. (2011). Each pattern takes the value that followed
-    it most often, and a pattern that the data leave open takes after its neighbours. A known sign
-    makes the table monotone in that regulator, at the fewest errors.
-
-    Args:
-        noise: the flip rate. None has it estimated.
-        rates: each gene's probability of an update in one step: a number, or one for each gene, by
-            name or in the order of the data's columns. None has them estimated.
-    """
-
-    noise: float | None = None
-    rates: grnopt.Rates | None = None
-
-    name = "agn"
-    free_tables = True
-
-    def __post_init__(self) -> None:
-        if self.noise is not None:
-            grnopt.check_noise(self.noise)
-        if self.rates is not None:
-            object.__setattr__(self, "rates", grnopt.check_rates(self.rates))
-
-    def table(self, wiring: grnopt.Wiring, counts: Floats | None) -> Bits:
-        assert counts is not None
-        lean = _lean(np.ascontiguousarray(counts, float))
-        if any(wiring.signs):
-            return _monotone(lean, np.array(wiring.signs, np.int64))
-        return (lean > 0).view(np.uint8)
-
-    def random_rule(self, size: int, rng: np.random.Generator) -> tuple[Bits, Sequence[int]]:
-        return rng.integers(2, size=1 << size, dtype=np.uint8), (0,) * size
-
-
 @kernel
-def _lean(counts: Floats) -> Floats:
+def leaning(counts: Floats) -> Floats:
     """Ones less zeros for each pattern, plus a trace of its neighbours' verdicts to break ties."""
     n = len(counts)
     lean, near = np.empty(n), np.empty(n)
@@ -67,7 +26,7 @@ def _lean(counts: Floats) -> Floats:
 
 
 @kernel
-def _monotone(lean: Floats, signs: Ints) -> Bits:
+def monotone(lean: Floats, signs: Ints) -> Bits:
     """The table that is monotone in the signed regulators and has the largest sum of `lean`.
 
     That is a closure of greatest weight, and so a minimum cut: surplus flows from patterns that
@@ -122,8 +81,3 @@ def _push(end: int, via: Ints, signs: Ints, surplus: Floats, flow: Floats) -> bo
             flow[end, i] -= amount
         end = source
     return bool(amount > 0)
-
-
-@grnopt.hookimpl
-def register_models(register: grnopt.Register) -> None:
-    register(AGN)

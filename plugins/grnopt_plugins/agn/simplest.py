@@ -1,0 +1,122 @@
+"""The simplest monotone rule that agrees with what the data say.
+
+Once each repressor is negated, a monotone rule is built of plain sets of regulators. Sets and
+patterns are both bit masks here, and `repressors` is the mask that does the negating.
+"""
+
+import numpy as np
+
+from grnopt import Bits, Floats, Ints, kernel, popcount
+
+WIDEST = 8  # regulators; the work grows fourfold with each
+_UNSEEN = 0.5  # observations of a pattern, which through gaps are fractional
+_TIE = 0.1  # the lead that one value must have over the other
+_BOUND = 0.5  # what the bound of a sum costs, in names: AND and OR stay logic
+
+
+@kernel
+def simplest(table: Bits, counts: Floats, lean: Floats, signs: Ints) -> Bits:
+    """The table with its unseen and tied patterns filled in, or as it is if no monotone rule fits.
+
+    For each choice of the open signs it tries an OR of ANDs and an AND of ORs, both greedy, and
+    "at least m of these". The one with the fewest names wins, and of equals the nearest to `lean`.
+    """
+    n, unit = len(table), 1e-3
+    for pattern in range(n):  # counts that are all below 1 are weights, not observations
+        unit = max(unit, min(counts[pattern, 0] + counts[pattern, 1], 1))
+    firm, n_on, n_off = np.empty((2, n), np.int64), 0, 0
+    for pattern in range(n):
+        seen = counts[pattern, 0] + counts[pattern, 1] >= _UNSEEN * unit
+        if seen and abs(lean[pattern]) > _TIE * unit:
+            firm[0, n_off] = firm[1, n_on] = pattern
+            n_on, n_off = n_on + int(table[pattern] == 1), n_off + int(table[pattern] == 0)
+    if n_on + n_off == n:
+        return table
+    on, off = firm[1, :n_on], firm[0, :n_off]
+    signed = negative = 0
+    for i in range(len(signs)):
+        signed |= (signs[i] != 0) << i
+        negative |= (signs[i] < 0) << i
+    best, trial = table, np.zeros(n, np.uint8)
+    fewest, nearest = np.inf, -np.inf
+    for repressors in range(n):
+        if repressors & signed != negative or not _fits(on, off, repressors):
+            continue
+        for form in range(3):
+            if form == 0:
+                names = _any_of(on, off, repressors, fewest, trial)
+            elif form == 1:  # by De Morgan's law
+                names = _any_of(off, on, repressors ^ (n - 1), fewest, trial)
+            else:
+                names = _at_least(on, off, repressors, fewest, trial)
+            near = 0.0
+            for pattern in range(n):
+                trial[pattern] ^= form == 1
+                near += lean[pattern] * trial[pattern]
+            if names < fewest or (names == fewest < np.inf and near > nearest):
+                best, fewest, nearest = trial.copy(), names, near
+    return best
+
+
+@kernel
+def _fits(on: Ints, off: Ints, repressors: int) -> bool:
+    """Whether each pattern that is on has a favourable regulator that each one off lacks."""
+    for high in on:
+        for low in off:
+            if (high ^ repressors) & (high ^ low) == 0:
+                return False
+    return True
+
+
+@kernel
+def _any_of(on: Ints, off: Ints, repressors: int, most: float, table: Bits) -> float:
+    """Fill the table with an OR of ANDs. Return its names, or infinity once they pass `most`."""
+    n, names = len(table), 0.0
+    table[:] = 0
+    wrong = _holders(off, repressors, table)
+    while True:
+        right, term, rate = _holders(on, repressors, table), 0, 0.0
+        if not right[0]:
+            return names
+        for other in range(n):  # the most new patterns for each name
+            if not wrong[other] and right[other] > rate * max(popcount(other), 1):
+                term, rate = other, right[other] / max(popcount(other), 1)
+        names += popcount(term)
+        if names > most:
+            return np.inf
+        for pattern in range(n):
+            table[pattern] |= (pattern ^ repressors) & term == term
+
+
+@kernel
+def _holders(patterns: Ints, repressors: int, covered: Bits) -> Ints:
+    """For each set, how many of the patterns that are not yet covered hold all of it."""
+    n, bit = len(covered), 1
+    counts = np.zeros(n, np.int64)
+    for pattern in patterns:
+        counts[pattern ^ repressors] = not covered[pattern]
+    while bit < n:
+        for block in range(0, n, 2 * bit):
+            for without in range(block, block + bit):
+                counts[without] += counts[without + bit]
+        bit *= 2
+    return counts
+
+
+@kernel
+def _at_least(on: Ints, off: Ints, repressors: int, most: float, table: Bits) -> float:
+    """Fill the table with "at least m of a set". Return its names, or infinity if over `most`."""
+    names = np.inf
+    for chosen in range(len(table)):
+        if popcount(chosen) + _BOUND > most or popcount(chosen) + _BOUND >= names:
+            continue
+        lowest, highest = popcount(chosen), 0
+        for pattern in on:
+            lowest = min(lowest, popcount((pattern ^ repressors) & chosen))
+        for pattern in off:
+            highest = max(highest, popcount((pattern ^ repressors) & chosen))
+        if lowest > highest:
+            names = popcount(chosen) + _BOUND
+            for pattern in range(len(table)):
+                table[pattern] = popcount((pattern ^ repressors) & chosen) > (lowest + highest) // 2
+    return names
