@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from grnopt._base.errors import GrnoptError, listed, suggest
-from grnopt.io.tables.names import heading
+from grnopt._base.errors import GrnoptError, listed
+from grnopt.io.tables.names import heading, position
 
 from .cells import SIGNS, amount, distinct, refuse, sample
 
@@ -121,11 +121,10 @@ def _may_rank(cells: set[str], title: str) -> bool:
 
 
 def _position(label: Hashable, labels: list[Hashable], source: str) -> int:
-    known = [*map(heading, labels), *(str(i + 1) for i in range(len(labels)))]
-    if label in labels or heading(label) in known:
-        return labels.index(label) if label in labels else known.index(heading(label)) % len(labels)
-    hint = suggest(label, map(str, labels))
-    raise GrnoptError(f"{source} has no column {label!r}, which columns= names. {hint}")
+    """By the column's heading, or else by its number from 1."""
+    if str(label).isdecimal() and label not in labels and 0 < int(str(label)) <= len(labels):
+        return int(str(label)) - 1
+    return position(label, labels, source)
 
 
 def with_names(columns: Columns, literal: Iterable[str], source: str) -> Columns:

@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from itertools import dropwhile
 from pathlib import PurePath
 from statistics import median_high
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from grnopt._base.arrays import Bools
-from grnopt._base.errors import GrnoptError
+from grnopt._base.errors import GrnoptError, listed
 from grnopt._base.files import FilePath, unguard
 from grnopt.io.series.labels import GENE
 from grnopt.io.tables.names import heading
@@ -36,15 +35,10 @@ _REGULONDB = {
 }
 
 
-class EdgeFile(NamedTuple):
-    """The edges, indexed by row number, or None for a mere list; and the genes that stand alone."""
-
-    edges: pd.DataFrame | None
-    lone: list[str]
-
-
-def read_edge_file(path: FilePath, columns: Named, **reading: str | None) -> EdgeFile:
-    """The file's rows, as text under their own headings or under 1, 2, 3 if they have none."""
+def read_edge_file(
+    path: FilePath, columns: Named, **reading: str | None
+) -> pd.DataFrame | list[str]:
+    """The rows as text, under their own headings or under 1, 2, 3; or a mere list of genes."""
     sif = ".sif" in PurePath(str(path).lower()).suffixes
     table = read_table(path, **reading)
     separator = reading["separator"] or _separator(table, sif)
@@ -55,6 +49,7 @@ def read_edge_file(path: FilePath, columns: Named, **reading: str | None) -> Edg
     every = {n: cells if any(cells[:margin]) else cells[margin:] for n, cells in every.items()}
     named = set() if columns in AXES else set(map(heading, named_columns(columns).values()))
     top = next((n for n in every if _is_header(n, every, named - {"", "none"})), 0)
+    top = 0 if sif and len(roles(every.get(top, []))) == 1 else top  # `Gene network` is a title
     header = every.get(top, [])
     table = table.take((table.places > top) & ~_comments(table, sif))
     if not (len(table) or header):
@@ -63,11 +58,9 @@ def read_edge_file(path: FilePath, columns: Named, **reading: str | None) -> Edg
     if list(roles(header).items()) in ([], [("regulator", 0), ("target", 2), ("sign", 1)]) and (
         sif or (not header and columns is None and _is_sif(rows))
     ):
-        return EdgeFile(
-            *sif_edges({n: c[margin:] or c for n, c in _rows(table).items()}, str(path))
-        )
+        return sif_edges({n: c[margin:] or c for n, c in _rows(table).items()}, str(path))
     if not header and _as_list(table, rows) is not None:
-        return EdgeFile(None, _as_list(table, _rows(table)) or [])
+        return _as_list(table, _rows(table)) or []
     if not header:
         rows = _without_title(rows)
         first, top = rows[min(rows)], min(rows) - 1
@@ -77,17 +70,19 @@ def read_edge_file(path: FilePath, columns: Named, **reading: str | None) -> Edg
             header = next((h for j, h in _REGULONDB.items() if first[j:] and first[j] in SIGNS), [])
             header = header and [*header, *["evidence"] * max(map(len, rows.values()))]
     width = max(map(len, [header, *rows.values()])) + 1  # one more, to see a row that is too long
-    return EdgeFile(
-        _frame(table.take(table.places > top), header, range(margin, margin + width)), []
-    )
+    edges = _frame(table.take(table.places > top), header, range(margin, margin + width))
+    if not header and columns is None and edges.shape[1] == 2 and _first_stands_apart(edges):
+        raise GrnoptError(
+            f"{path}, row {edges.index[0]}: {listed(edges.iloc[0])} may be headings, as no other "
+            'row has them. If so, call them regulator and target. If not, say columns="1,2".'
+        )
+    return edges
 
 
 def read_edge_table(path: FilePath, columns: Named, **reading: str | None) -> pd.DataFrame:
     """The same, for a file that must have edges."""
-    edges, lone = read_edge_file(path, columns, **reading)
-    if edges is None:
+    if isinstance(edges := read_edge_file(path, columns, **reading), list):
         raise GrnoptError(f"{path} lists genes, not edges. Give each row a regulator and a target.")
-    edges.attrs["genes"] = tuple(lone)
     return edges
 
 
@@ -138,6 +133,13 @@ def _is_header(number: int, rows: Rows, named: set[str]) -> bool:
     return not again and (len(found) > 1 or (number == min(rows) and not _is_prose(cells)))
 
 
+def _first_stands_apart(pairs: pd.DataFrame) -> bool:
+    """Whether the first pair shares no gene with the others, though nearly all of those do."""
+    once = ~pd.Series(pairs.to_numpy().ravel()).duplicated(keep=False)
+    apart = once.to_numpy()[::2] & once.to_numpy()[1::2]
+    return bool(apart[0] and 10 * apart[1:].sum() < len(apart) - 1)
+
+
 def _is_matrix(lines: list[Cells]) -> bool:
     """Whether numbers and signs stand under a row of names. Numeric IDs need more to show it."""
     (corner, *names), body = lines[0], lines[1:]
@@ -171,10 +173,8 @@ def _frame(table: Table, header: Cells, columns: range) -> pd.DataFrame:
     header = list(map(unguard, header))
     if not len(table):
         return pd.DataFrame(columns=header)
-    raw = table.frame(columns).to_numpy()
-    codes, texts = pd.factorize(raw.ravel())
-    cells = np.array([*(unguard(text.strip()) for text in texts), ""], object)[codes]
-    cells = cells.reshape(raw.shape)
+    frame = table.frame(columns)
+    cells = frame.apply(lambda column: column.map(lambda c: unguard(c.strip()))).to_numpy(object)
     filled = cells != ""
     kept = filled.any(axis=1) & ((cells[:, : len(header)] != header).any(axis=1) | (not header))
     for i in range(len(cells) - 1, 0, -1):
@@ -182,7 +182,7 @@ def _frame(table: Table, header: Cells, columns: range) -> pd.DataFrame:
         if kept[i] and not (note or (heading(cells[i, 0]) == "total" and not filled[i, 1])):
             break
         kept[i] = False
-    cells, filled, rows = cells[kept], filled[kept], pd.Index(table.places[kept], name="row")
+    cells, filled, rows = cells[kept], filled[kept], table.index[kept]
     width = len(np.trim_zeros(filled.any(axis=0), "b"))
     if header and width == len(header) + 1:
         counted = all(cell == str(i + 1) for i, cell in enumerate(cells[:, 0]))

@@ -35,12 +35,10 @@ def read_prior(
         separator, sheet, encoding: as for `read_series`.
     """
     prior = Prior(regulators, max_regulators, self_loops, others=others)
-    edges, listed = read_edge_file(
-        path, columns, separator=separator, sheet=sheet, encoding=encoding
-    )
-    if edges is None:
-        warn_of_dates(listed, str(path))
-        allowed = [name for name in listed if prior.regulators is None or name in prior.regulators]
+    edges = read_edge_file(path, columns, separator=separator, sheet=sheet, encoding=encoding)
+    if isinstance(edges, list):
+        warn_of_dates(edges, str(path))
+        allowed = [name for name in edges if prior.regulators is None or name in prior.regulators]
         prior = replace(prior, regulators=allowed, others="unknown")
         return prior if genes is None else prior.restrict(genes)
     table = statements(edges, str(path), columns, weights, zero)

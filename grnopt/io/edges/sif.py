@@ -5,16 +5,16 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from grnopt._base.errors import GrnoptError
+from grnopt._base.errors import GrnoptError, warn
 from grnopt._base.files import unguard
 
 from .cells import meaning
 
 
-def sif_edges(rows: dict[int, Sequence[str]], source: str) -> tuple[pd.DataFrame, list[str]]:
-    """The edges, and the genes that stand alone. Any relation but a sign leaves the sign open."""
+def sif_edges(rows: dict[int, Sequence[str]], source: str) -> pd.DataFrame:
+    """The edges, with the lone genes in `attrs`. Any relation but a sign leaves the sign open."""
     edges, lone = [], []
-    for row, cells in rows.items():
+    for row, cells in _without_title(rows, source).items():
         if len(cells) == 2:
             raise GrnoptError(
                 f"{source}, row {row}: a SIF line is a gene alone, or regulator, relation and "
@@ -33,5 +33,19 @@ def sif_edges(rows: dict[int, Sequence[str]], source: str) -> tuple[pd.DataFrame
             ]
     table = pd.DataFrame(edges, columns=["row", "regulator", "target", "mode"]).set_index("row")
     table["mode"] = [cell if meaning(cell) else "" for cell in table["mode"]]
-    table.attrs["literal"] = True  # a SIF line has its own way to list targets
-    return table, lone
+    table.attrs = {"genes": tuple(lone), "literal": True}  # SIF has its own way to list targets
+    return table
+
+
+def _without_title(rows: dict[int, Sequence[str]], source: str) -> dict[int, Sequence[str]]:
+    """Less a first line of words that the others do not use, or such as `Targets of lexA`."""
+    lines = [row for row, cells in rows.items() if cells[1:]]
+    if not lines[1:]:
+        return rows
+    first, relation, *ends = rows[lines[0]]
+    used = {cell for row in lines[1:] for cell in rows[row]}
+    linked = ends and used.issuperset(ends) and relation not in ("of", "for", "from", "in")
+    if linked or meaning(relation) or used & {first, relation}:
+        return rows
+    warn(f"{source}, row {lines[0]} is left out as a title. If it is an edge, move it down.")
+    return {row: cells for row, cells in rows.items() if row != lines[0]}

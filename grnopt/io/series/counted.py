@@ -1,7 +1,6 @@
 """The plain files of the IRMA benchmark."""
 
 import numpy as np
-import pandas as pd
 
 from grnopt.io.tables.numbers import numbers
 from grnopt.io.tables.table import Table
@@ -15,11 +14,11 @@ def read_counted(table: Table) -> Samples | None:
     Three lines come first: the numbers of genes and of series, here 1; the number of time points;
     and the time since the previous point.
     """
-    body, head = table.take(slice(3, None)), [line.split() for line in table.lines[:3]]
+    body, head = table.take(slice(3, None)), [line.split() for line in table.take(slice(3)).lines]
     width = len(table.cells(-1))
     if head[:2] != [[str(width), "1"], [str(len(body))]] or len(head[-1]) != len(body):
         return None
     times = np.cumsum(numbers(head[2], lambda _: table.where(2), table.notation)).round(12)
-    sheet = Sheet.of(body, {}, pd.Index(body.places, name="row")).assign(time=times)
+    sheet = Sheet.of(body, {}, body.index).assign(time=times)
     genes = [f"G{j + 1}" for j in range(width)]
     return Samples(genes, body.numbers(range(width), lambda _, k: f"gene {genes[k]}"), sheet)

@@ -41,7 +41,7 @@ def into_series(samples: Samples) -> Samples:
     group = keys.groupby(["course", "name"], sort=False).ngroup().to_numpy()
     keys.insert(1, "steady", ~timed.groupby(group).transform("any").to_numpy())
     keys = keys.assign(course=followed, group=group, sample=cells["sample"]).reset_index(drop=True)
-    keys["name"] = list(map(_natural, names))
+    keys["name"] = list(map(natural, names))
     order = keys.sort_values(["rank", "steady", "name", "course", "group", "sample"]).index
     codes, _ = pd.factorize(group[order])
     firsts = order[np.unique(codes, return_index=True)[1]]
@@ -95,6 +95,6 @@ def _in_words(clamps: str) -> str:
     return "".join(words) or ", wild type"
 
 
-def _natural(name: str) -> str:
+def natural(name: str) -> str:
     """A key by which `s2` comes before `s10`."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold()) + " " + name

@@ -9,8 +9,8 @@ import pandas as pd
 from grnopt._base.arrays import Ints
 from grnopt._base.errors import GrnoptError
 from grnopt._base.files import unguard
-from grnopt.io.tables.names import check_gene_count, check_genes, heading, twins, warn_of_dates
-from grnopt.io.tables.numbers import is_missing, number
+from grnopt.io.tables.names import check_gene_count, check_genes, heading, twins
+from grnopt.io.tables.numbers import as_text, coded, is_missing, number
 from grnopt.io.tables.table import Table
 
 from .header import Headed
@@ -21,6 +21,7 @@ from .times import ascends, is_time, time_heading
 MAX_VALUES = 200_000_000
 
 _ANNOTATION = re.compile(r"chr|chrom|chromosome|start|end|stop|strand|width|gc|gweight|\w*length")
+_CORNERS = GENE | SERIES | {"protein", "target", "index", "unnamed", "names", "identifier"}
 # The rows in which HTSeq and STAR count the reads that belong to no gene.
 _NO_GENE = re.compile(r"__[a-zQ_]+|N_(?:unmapped|multimapping|noFeature|ambiguous)")
 
@@ -28,12 +29,10 @@ _NO_GENE = re.compile(r"__[a-zQ_]+|N_(?:unmapped|multimapping|noFeature|ambiguou
 def read_gene_rows(table: Headed, roles: Roles, used: list[int]) -> Samples:
     """The samples of such a table. Columns of times or labels let a gene have several rows."""
     side = (roles.get("gene") or [j for j in used[:3] if table.headings[j] in GENE] or used)[0]
-    if not roles.get("value") and _lacks_header(table, side):
+    if not (side or roles.get("gene") or roles.get("value")) and _lacks_header(table):
         file, width = PurePath(table.body.source).name.partition(".")[0], len(table.header)
         titles = [file] if width == 2 else [f"column {j + 2}" for j in range(width - 1)]
-        table = Headed(
-            ["gene", *titles], table.whole.take(np.append(0, np.arange(len(table.whole))))
-        )
+        table = Headed(["gene", *titles], table.whole, table.whole)
     header, headings = table.header, table.headings
     keys = {j: role for role, found in roles.items() for j in found if j in used and j != side}
     keys = {j: role for j, role in keys.items() if role != "value"}
@@ -56,13 +55,12 @@ def read_gene_rows(table: Headed, roles: Roles, used: list[int]) -> Samples:
             kept = [i for i in range(len(names)) if i not in dropped]
             body, names = body.take(kept), [names[i] for i in kept]
     if keys:
-        frame = body.categories([side, *keys], roles.get("value", []))
+        frame = body.frame([side, *keys], roles.get("value", []))
         genes, gene_of, down, group_of = _groups(table, body, frame, keys, unused)
     else:
         genes, down, frame = names, About(), pd.DataFrame()
         gene_of, group_of = np.arange(len(body)), np.zeros(len(body), np.int64)
     check_genes(genes, body.source, lambda g: f"row {body.places[(gene_of == g).argmax()]}")
-    warn_of_dates(genes, body.source)
     count, width = int(group_of.max()) + 1, len(columns)
     if keys and count * width * len(genes) > MAX_VALUES:
         raise GrnoptError(
@@ -83,28 +81,30 @@ def read_gene_rows(table: Headed, roles: Roles, used: list[int]) -> Samples:
     }
     places = pd.Index(np.tile(columns, count) + 1, name="column")
     if roles.get("value"):
-        places = pd.Index(body.places[_firsts(group_of)], name="row")
+        places = body.index[_firsts(group_of)]
     sheet = Sheet.of(body, about, places).without("rows", others)
     sheet = sheet.without("columns", [header[j] for j in (*unused, *roles.get("ignore", ()))])
     return Samples(genes, values.transpose(0, 2, 1).reshape(-1, len(genes)), sheet)
 
 
-def _lacks_header(table: Headed, side: int) -> bool:
-    """Whether the first row is a gene like the others: by its name, or by its numbers."""
-    corner, titles = table.header[side], table.header[side + 1 :]
-    if side or not corner or time_heading(corner, short=True) or table.headings[0] in GENE | SERIES:
+def _lacks_header(table: Headed) -> bool:
+    """Whether the first row is a gene like the others: a name that is no heading, and numbers."""
+    corner, *titles = table.header
+    words = {heading(corner), *re.split(r"[ _.:/]+", corner.casefold())}
+    if not corner or words & _CORNERS or time_heading(corner, short=True):
         return False
     if any(map(time_heading, table.body.take(slice(5)).column(0))):
         return False
     if not all(is_missing(title) or number(title) is not None for title in titles):
         return False
-
-    def shape(name: str) -> str:
-        return re.sub("[a-z]+", "a", re.sub(r"\d+", "0", re.sub("[A-Z]+", "A", name)))
-
-    alike = 2 * [*map(shape, table.some[0])].count(shape(corner)) > len(table.some[0])
+    alike = "0" in _shape(corner) or _shape(corner) in map(_shape, table.some[0])
     odd = titles[0] != "0" and any((number(title) or 0) % 0.25 for title in titles)
-    return alike or odd or "0" in shape(corner) or not ascends(titles)
+    return alike or odd or not ascends(titles)
+
+
+def _shape(name: str) -> str:
+    """`Abx12` and `Cul3` are both `Aa0`."""
+    return re.sub("[a-z]+", "a", re.sub(r"\d+", "0", re.sub("[A-Z]+", "A", name)))
 
 
 def _is_annotation(table: Headed, j: int) -> bool:
@@ -121,19 +121,19 @@ def _rows_about_samples(
     titles = [table.header[j] for j in columns]
 
     def row(i: int) -> list[str]:
-        cells = body.cells(i) + [""] * width
-        return [cells[j] for j in columns]
+        return list(map(str.strip, body.take([i]).grid(columns)[0]))
 
     rows = {j - width: role for role, found in roles.items() for j in found if j >= width}
     # Numbers in the header may as well label the series, if a row below is called time.
-    plain = heading(corner) in GENE or time_heading(corner) or len(set(titles)) == len(titles)
+    repeated = len(set(titles)) < len(titles)
+    plain = heading(corner) in GENE or time_heading(corner) or not repeated
     timed = plain and all(map(is_time, titles)) and heading(corner) not in SERIES
     for i, name in enumerate(names[:5]):
         unnamed = not name or heading(name) in GENE
         if unnamed and not any(row(i)):
             rows[i] = "ignore"  # pandas names the index in a row of its own
         elif "time" in rows.values() or not (
-            time_heading(name) or (unnamed and heading(corner) not in GENE)
+            time_heading(name) or (unnamed and (repeated or heading(corner) not in GENE))
         ):
             continue
         elif not timed and all(map(is_time, row(i))):
@@ -149,7 +149,7 @@ def _rows_about_samples(
         if i not in rows and (known if is_text(row(i)) else len(set(times)) < len(times)):
             rows[i] = role_of(name, row(i), times, body.source)
     rows = {i: role for i, role in sorted(rows.items()) if role != "gene"}
-    labels = heading(corner) in SERIES or len(set(titles)) < len(titles)
+    labels = heading(corner) in SERIES or repeated
     about: About = {"series" if labels and times is not titles else "sample": [(corner, titles)]}
     for i, role in rows.items():
         about.setdefault(role, []).append((names[i], row(i)))
@@ -161,9 +161,9 @@ def _groups(
     table: Headed, body: Table, frame: pd.DataFrame, keys: dict[int, str], unused: list[int]
 ) -> tuple[list[str], Ints, About, Ints]:
     """The genes and each row's gene; what the keys say of each group, and each row's group."""
-    gene_of, genes = _coded(frame.iloc[:, 0])
-    coded = {j: _coded(frame[j]) for j in keys}
-    group_of, *more = (codes for codes, _ in coded.values())
+    gene_of, genes = coded(frame.iloc[:, 0])
+    genes = list(map(unguard, genes))
+    group_of, *more = (coded(frame[j])[0] for j in keys)
     for codes in more:
         group_of = pd.factorize(group_of * len(body) + codes)[0]
     for one, other in twins(genes):
@@ -176,8 +176,8 @@ def _groups(
     cell_of = group_of * len(genes) + gene_of
     if (group_of.max() + 1) * len(genes) <= MAX_VALUES and np.bincount(cell_of).max() > 1:
         group_of = _with_repeats(table, body, pd.Series(cell_of), group_of, unused)
-    firsts, about = _firsts(group_of), About()
-    cells = {j: [texts[code] for code in codes[firsts]] for j, (codes, texts) in coded.items()}
+    firsts, about = frame.iloc[_firsts(group_of)], About()
+    cells = {j: as_text(firsts[j]) for j in keys}
     times = next((cells[j] for j, role in keys.items() if role == "time"), [""] * len(firsts))
     for j, role in sorted(keys.items()):
         role = role or role_of(table.header[j], cells[j], times, body.source)
@@ -203,13 +203,6 @@ def _with_repeats(
             f"tells them apart with series={column}."
         )
     return pd.factorize(group_of * len(body) + turn)[0]
-
-
-def _coded(column: pd.Series) -> tuple[Ints, list[str]]:
-    """Each row's code, in the order of first appearance, and the text of each code."""
-    codes, found = pd.factorize(column)
-    merged, texts = pd.factorize(np.array([cell.strip() for cell in found], object))
-    return merged[codes], list(map(unguard, texts))
 
 
 def _firsts(codes: Ints) -> Ints:

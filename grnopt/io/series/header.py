@@ -23,25 +23,21 @@ _LOOK = 40  # cells of a row that are enough to tell what kind of row it is
 
 @dataclass(frozen=True)
 class Headed:
-    """The header's cells, and a table of the header's line and the rows of data."""
+    """The header's cells, the rows of data, and the `whole` of these and the header's line."""
 
     header: list[str]
+    body: Table
     whole: Table
-
-    @cached_property
-    def body(self) -> Table:
-        return self.whole.take(slice(1, None))
 
     @cached_property
     def headings(self) -> list[str]:
         return list(map(heading, self.header))
 
     @cached_property
-    def some(self) -> list[tuple[str, ...]]:
+    def some(self) -> list[list[str]]:
         """The cells of each column in a few rows."""
-        sample, width = self.body.sample(20), len(self.header)
-        rows = ((sample.cells(i) + [""] * width)[:width] for i in range(len(sample)))
-        return list(zip(*rows, strict=True))
+        columns = self.body.sample(20).grid(range(len(self.header))).T.tolist()
+        return [list(map(str.strip, cells)) for cells in columns]
 
 
 def find_header(table: Table, known: Collection[str] = ()) -> Headed:
@@ -58,7 +54,7 @@ def find_header(table: Table, known: Collection[str] = ()) -> Headed:
     elif not header[0]:  # merged cells over the columns of a series
         header += [""] * (len(body.cells(0)) - len(header))
     check_widths(len(header), body)
-    return Headed(list(map(unguard, header)), table)
+    return Headed(list(map(unguard, header)), body, table)
 
 
 def _header_line(table: Table, known: Collection[str]) -> int:
@@ -69,19 +65,20 @@ def _header_line(table: Table, known: Collection[str]) -> int:
             f"{table.source} holds no table of two or more columns. It needs times and genes; "
             "if it has them, name what parts the cells with separator=."
         )
-    rows = [table.cells(i, _LOOK) for i in range(min(len(table), MAX_TITLE_ROWS))]
     usual, previous = median_high(widths), None
-    for i, cells in enumerate(rows):
+    for i in range(min(len(table), MAX_TITLE_ROWS)):
+        cells = table.cells(i, _LOOK)
         if len(cells) < max(usual - 1, 2):  # R leaves out the header's first cell
             continue
         filled = [cell for cell in cells[1:] if not is_missing(cell)]
         if not mostly_times(filled):
             # Between spaces, the words of a title such as `Yeast time course` are cells too.
-            below = [cell for row in rows[i + 1 : i + 3] for cell in row if table.separator == " "]
+            rows = range(i + 1, min(i + 3, len(table))) if table.separator == " " else ()
+            below = [cell for k in rows for cell in table.cells(k, _LOOK)]
             marked = any(time_heading(cell) or heading(cell) in known for cell in cells)
             if marked and not any(map(time_heading, below)):
                 return i
-        elif previous is not None and _heads_genes(rows[previous]):
+        elif previous is not None and _heads_genes(table.cells(previous, _LOOK)):
             break
         elif len(cells) >= usual:  # a header of times, or else the first row of data
             named = not cells[0] or heading(cells[0]) in GENE or time_heading(cells[0])

@@ -39,7 +39,8 @@ def identified(samples: Samples, options: Options, hints: Mapping[str, list[str]
     elif "time" not in cells:
         times, labels, doubt = split_names(list(dict.fromkeys(names)))
         if doubt:
-            doubt = "it has no header" if names[0] == "column 2" else doubt
+            if names[0] == "column 2":
+                doubt = f'it has no header, unless columns={{"gene": "{samples.genes[0]}"}} says so'
             raise _ask_for_sheet(sheet.source, list(dict.fromkeys(names)), times, doubt, hints)
         codes = pd.factorize(cells["sample"])[0]
         sheet = sheet.assign(time=np.array(times, object)[codes])

@@ -22,11 +22,11 @@ SERIES = _words(
     "series seriesid timeseries replicate replicates replicateid biologicalreplicate biorep rep "
     "experiment condition trajectory"
 )
+TREATED = _words("group treatment strain genotype")
+_FOLLOWED = _words("subject patient donor individual culture mouse animal flask plate well")
 # Labels only on the evidence of their cells: `run` is also a gene of the fruit fly.
-MAYBE_SERIES = SAMPLE | _words(
-    "run exp batch group treatment strain genotype subject patient donor individual culture mouse "
-    "animal flask plate well"
-)
+MAYBE_SERIES = SAMPLE | TREATED | _FOLLOWED | _words("run exp batch")
+SPREADS = _words("sd se sem std stdev stderr")
 REMARKS = _words("note notes comment comments remark remarks description")
 
 

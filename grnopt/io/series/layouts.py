@@ -2,7 +2,7 @@
 
 import re
 
-from grnopt._base.errors import GrnoptError, warn
+from grnopt._base.errors import GrnoptError, listed, warn
 from grnopt.io.tables.names import check_gene_count, heading
 from grnopt.io.tables.numbers import number
 from grnopt.io.tables.table import Table
@@ -12,7 +12,7 @@ from .gene_rows import read_gene_rows
 from .geo import split_geo
 from .header import Headed, find_header
 from .identify import identified
-from .labels import GENE, MAYBE_SERIES, REMARKS, SAMPLE, SERIES, is_measured, is_text
+from .labels import GENE, MAYBE_SERIES, REMARKS, SAMPLE, SERIES, SPREADS, is_measured, is_text
 from .midas import read_midas
 from .options import Options
 from .sample_rows import read_sample_rows
@@ -20,7 +20,8 @@ from .samples import Roles, Samples
 from .times import ascends, mostly_times, time_heading
 
 _NAMES = GENE | SAMPLE
-_TOTALS = ("total", "totals", "grandtotal", "sum", "mean", "average")
+_VAGUE = ("id", "name")  # of a gene or of a sample
+_TOTALS = {"total", "totals", "grandtotal", "sum", "mean", "average"}
 _VALUE = ("value", "values", "expression", "expr", "level", "count", "counts", "tpm", "fpkm", "cpm")
 _INDEX = re.compile(r"|(?:unnamed|level)\d+|index|x|row|n|no|nr")
 
@@ -43,19 +44,25 @@ def read_samples(table: Table, options: Options) -> Samples:
         samples = read_gene_rows(headed, roles | long, used)
     elif options.layout == "long":
         raise GrnoptError(f"{table.source} is not in long form. Name gene and value with columns=.")
-    elif (options.layout or _layout(headed, roles, used, options)) == "time-in-rows":
-        samples = read_sample_rows(headed, roles, used, options)
-    else:
+    elif options.layout == "genes-in-rows" or (
+        not options.layout and _genes_in_rows(headed, roles, used, options)
+    ):
         samples = read_gene_rows(headed, roles, used)
+    else:
+        samples = read_sample_rows(headed, roles, used, options)
     return identified(samples, options, hints)
 
 
 def _without_total(table: Table) -> Table:
-    last = table.cells(-1, 1) if len(table) > 2 else []
-    if not last or heading(last[0]) not in _TOTALS or last == table.cells(-2, 1):
-        return table
-    warn(f"{table.where(-1)}: {last[0]!r} is taken for a summary of the rows above, and left out.")
-    return table.take(slice(-1))
+    """Less the last rows, if the first of them is a total or a mean and any others are spreads."""
+    end = table.take(slice(max(1, len(table) - 5), None))
+    names = list(map(heading, end.column(0)))
+    for i in range(1, len(end)):
+        if names[i] in _TOTALS and names.count(names[i]) == 1 and {*names[i:]} <= _TOTALS | SPREADS:
+            rows = listed(map(repr, end.column(0)[i:]))
+            warn(f"{end.where(i)}: {rows} is taken for a summary of the rows above, and left out.")
+            return table.take(slice(i - len(end)))
+    return table
 
 
 def _sort_columns(table: Headed, options: Options) -> tuple[Roles, list[int]]:
@@ -65,7 +72,8 @@ def _sort_columns(table: Headed, options: Options) -> tuple[Roles, list[int]]:
     """
     header, headings, source = table.header, table.headings, table.body.source
     check_gene_count(max(1, len(header) - 2), source)
-    used = [j for j, label in enumerate(header) if label or any(table.body.column(j))]
+    named = [label and not label.startswith("Unnamed: ") for label in header]  # by pandas
+    used = [j for j in range(len(header)) if named[j] or any(table.body.column(j))]
     roles = options.find([*header, *table.body.take(slice(20)).column(used[0])], source)
     if len(used := [j for j in used if j not in roles.get("ignore", ())]) < 2:
         raise GrnoptError(f"{source} has one column only. It needs times and genes.")
@@ -107,44 +115,39 @@ def _long_columns(table: Headed, roles: Roles, used: list[int]) -> Roles:
         counts = "".join(cells).isdecimal() and (
             cells <= {"0", "1"} or len(cells) == len(table.body)
         )
-        vague = not values and headings[genes[0]] in ("id", "name")
+        vague = not values and headings[genes[0]] in _VAGUE
         if counts or vague or is_measured(table.some[genes[0]]):  # a gene called `gene`
             return {}
     return {"gene": genes, "value": values or rest} if values or len(rest) == 1 else {}
 
 
-def _layout(table: Headed, roles: Roles, used: list[int], options: Options) -> str:
+def _genes_in_rows(table: Headed, roles: Roles, used: list[int], options: Options) -> bool:
     first, *rest = used
-    corner, labels = table.header[first], [table.header[j] for j in rest]
+    corner, labels = table.headings[first], [table.header[j] for j in rest]
     if roles.get("gene") or any(j >= len(table.header) for js in roles.values() for j in js):
-        return "genes-in-rows"
+        return True
     if roles["time"] not in ([], [first]) or roles.get("sample"):
-        return "time-in-rows"
+        return False
     side = list(filter(None, table.body.take(slice(200)).column(first)))
     times_down, times_across = mostly_times(side), mostly_times(labels[:200])
-    if heading(corner) in SAMPLE and not times_across and not options.fit(labels):
-        return "time-in-rows"
-    if heading(corner) in GENE - {"id", "name"} and not is_measured(side):
-        return "genes-in-rows"
-    if options.sheet or (options.times and is_text(side) and heading(corner) not in GENE):
+    if corner in SAMPLE and not times_across and not options.fit(labels):
+        return False
+    if corner in GENE and not is_measured(side) and not (options.sheet and corner in _VAGUE):
+        return True
+    if options.sheet or (options.times and is_text(side)):
         down, across = options.fit(table.body.column(first)), options.fit(labels)
-        if down != across or not down or heading(corner) in _NAMES:
-            return (
-                "time-in-rows" if down + (heading(corner) in SAMPLE) > across else "genes-in-rows"
-            )
+        if down != across or not down or corner in _NAMES:
+            return down + (corner in SAMPLE) <= across
     elif not times_down:  # under a time heading, a cell that is no time must be reported
-        return "time-in-rows" if roles["time"] and not times_across else "genes-in-rows"
-    elif heading(corner) in GENE and not is_measured(side):
-        return "genes-in-rows"
-    elif not times_across:
-        identifiers = not corner and not ascends(side) and "".join(side).isdecimal()
-        return "genes-in-rows" if identifiers else "time-in-rows"
-    else:  # numbers both ways: one of the two axes holds gene identifiers, such as Entrez's
+        return times_across or not roles["time"]
+    elif not times_across:  # the rows may be identifiers, such as Entrez's
+        return not corner and not ascends(side) and "".join(side).isdecimal()
+    else:  # numbers both ways, so one of the two axes holds identifiers
         down, across = _is_axis(side), _is_axis(labels[:200])
         if roles["time"] and down >= across:
-            return "time-in-rows"
+            return False
         if (not corner and down != across) or (across >= 2 and not down):
-            return "time-in-rows" if down > across else "genes-in-rows"
+            return across > down
     raise GrnoptError(
         f"The samples of {table.body.source} may be its rows or its columns. "
         'Say which: layout="time-in-rows" or layout="genes-in-rows".'

@@ -32,7 +32,7 @@ def read_midas(table: Headed) -> Samples:
     clocks = [named["DA"].get(gene, named["DA"].get("ALL", 0)) for gene in genes]
     times = body.numbers(clocks, lambda _, k: header[clocks[k]])
     values = body.numbers(measured, lambda _, k: f"gene {genes[k]}")
-    sheet = Sheet.of(body, {}, pd.Index(body.places, name="row"))
+    sheet = Sheet.of(body, {}, body.index)
     sheet.refuse((np.isnan(times) & ~np.isnan(values)).any(axis=1), "a time is missing. Add it.")
     cells, words = pd.DataFrame(index=sheet.cells.index), [[""] * len(body)]
     for name, j in (named["line"] | named["TR"]).items():

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from grnopt._base.errors import GrnoptError, listed, suggest
-from grnopt.io.tables.names import heading
+from grnopt._base.errors import GrnoptError, listed
+from grnopt.io.tables.names import position
 from grnopt.io.tables.numbers import as_text
 
 from .samples import DOSE, Sheet
@@ -29,16 +29,10 @@ class Options:
 
     def find(self, labels: Sequence[str], source: str) -> dict[str, list[int]]:
         """Where among the labels the named columns are."""
-
-        def place(label: str, role: str) -> int:
-            for same in (str, heading):
-                if same(label) in (known := [same(other) for other in labels]):
-                    return known.index(same(label))
-            raise GrnoptError(
-                f"{source} has no column {label!r} for the {role}. {suggest(label, labels)}"
-            )
-
-        return {role: [place(n, role) for n in names] for role, names in self.columns.items()}
+        return {
+            role: [position(name, labels, source) for name in names]
+            for role, names in self.columns.items()
+        }
 
     def fit(self, names: Sequence[str]) -> int:
         """How many of these names the sheet or the given times speak of."""

@@ -12,6 +12,7 @@ from grnopt._base.errors import GrnoptError
 from grnopt._base.files import FilePath, unguard
 from grnopt.data.conditions import Clamps
 from grnopt.data.series import TimeSeries
+from grnopt.io.tables.names import warn_of_dates
 from grnopt.io.tables.numbers import is_missing
 from grnopt.io.tables.table import read_table
 
@@ -93,6 +94,7 @@ def read_series(
                 f"{file} carries its own step, stimulus or clamps. Read it alone, or delete its "
                 "first line and give them as arguments."
             )
+        warn_of_dates(part.genes, table.source)
         parts.append(part)
     found = merged(parts) if parts[1:] else parts[0]
     if given:

@@ -4,6 +4,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from grnopt.io.tables.names import twins
+
+from .labels import SPREADS
 from .times import PREFIX, UNIT, is_time
 
 _AMOUNT = r"\d+(?:[.,]\d+)?"
@@ -54,6 +57,10 @@ def split_names(names: Sequence[str]) -> tuple[list[str], list[str], str]:
         return times, [], ""
     if len(set(zip(labels, times, strict=True))) < len(names):
         return times, [], "the names do not tell apart the samples of one time"
+    if spreads := sorted({word for row in words for word in row if word.casefold() in SPREADS}):
+        return times, [], f"{spreads[0]!r} may mark a spread, for the role ignore in columns="
+    for one, other in twins(labels):
+        return times, [], f"{other!r} may be the same as {one!r}"
     sizes = Counter(_REPLICATE.sub("", label) for label in labels)
     for name, label in zip(names, labels, strict=True):
         if sizes[_REPLICATE.sub("", label)] == 1 < len(names):

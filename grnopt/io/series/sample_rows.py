@@ -2,10 +2,8 @@
 
 from collections import Counter
 
-import pandas as pd
-
 from grnopt._base.errors import GrnoptError, listed
-from grnopt.io.tables.names import check_genes, warn_of_dates
+from grnopt.io.tables.names import check_genes
 
 from .header import Headed
 from .labels import MAYBE_SERIES, REMARKS, SAMPLE, SERIES, is_text, role_of
@@ -56,8 +54,7 @@ def read_sample_rows(table: Headed, roles: Roles, used: list[int], options: Opti
     measured = [j for j in free if j not in taken]
     genes = [header[j] for j in measured]
     check_genes(genes, table.whole.where(0), lambda k: f"column {measured[k] + 1}")
-    warn_of_dates(genes, body.source)
     ignored = [header[j] for j in roles.pop("ignore", ())]
     about = {role: [(header[j], body.column(j)) for j in found] for role, found in roles.items()}
-    sheet = Sheet.of(body, about, pd.Index(body.places, name="row")).without("columns", ignored)
+    sheet = Sheet.of(body, about, body.index).without("columns", ignored)
     return Samples(genes, body.numbers(measured, lambda _, k: f"gene {genes[k]}"), sheet)

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from grnopt._base.arrays import Floats
-from grnopt._base.errors import GrnoptError, listed, suggest
+from grnopt._base.errors import GrnoptError, listed, suggest, warn
 from grnopt._base.files import FilePath, unguard
 from grnopt.io.tables.names import heading
 from grnopt.io.tables.numbers import as_text, is_missing, numbers
@@ -21,6 +21,7 @@ from grnopt.io.tables.table import read_table
 from .courses import into_series
 from .header import find_header
 from .inferelator import from_inferelator
+from .labels import TREATED
 from .options import Options
 from .sample_names import plain_name
 from .samples import DOSE, Roles, Samples, Sheet
@@ -32,6 +33,7 @@ _HEADINGS = {
     "condition": "condition conditions",
     "replicate": "replicate rep",
     "batch": "batch",
+    "order": "seriesorder",
     "knockout": "knockout knockouts knockedout ko",
     "overexpressed": "overexpressed overexpression oe",
 }
@@ -46,10 +48,9 @@ def open_sheet(given: pd.DataFrame | FilePath, named: Iterable[str] = (), **save
         return Sheet("The sample sheet", given, unit=given.attrs.get("unit", ""))
     known = {*map(heading, named), *" ".join(_HEADINGS.values()).split(), "condname"}
     table = find_header(read_table(given, **saved), known)
-    body, width = table.body, len(table.header)
-    rows = [[*map(unguard, body.cells(i)), *[""] * width][:width] for i in range(len(body))]
-    cells = pd.DataFrame(rows, pd.Index(body.places, name="row"), table.header)
-    return Sheet(body.source, cells, body.notation)
+    body = table.body
+    cells = pd.DataFrame(body.grid(range(len(table.header))), body.index, table.header)
+    return Sheet(body.source, cells.map(str.strip).map(unguard), body.notation)
 
 
 def described(samples: Samples, given: Sheet, options: Options) -> Samples:
@@ -59,6 +60,8 @@ def described(samples: Samples, given: Sheet, options: Options) -> Samples:
     sheet = from_inferelator(given) or given
     roles, branching = find_roles(sheet, options), sheet is not given
     roles["sample"], cells = _sample_column(sheet, roles, names, source)
+    if not (roles["series"] or roles["condition"] or "condition" in options.columns):
+        _warn_of_pooling(sheet, roles)
     sheet = understood(sheet, roles, samples.genes).assign(sample=cells)
     row_of = {name: i for same in (plain_name, str) for i, name in enumerate(map(same, names))}
     rows = [row_of.get(cell, row_of.get(plain_name(cell), -1)) for cell in cells]
@@ -80,6 +83,17 @@ def described(samples: Samples, given: Sheet, options: Options) -> Samples:
     return into_series(Samples(samples.genes, samples.values[rows], sheet))
 
 
+def _warn_of_pooling(sheet: Sheet, roles: Roles) -> None:
+    """Without conditions all samples are one course, though `treatment` may tell them apart."""
+    taken = {j for found in roles.values() for j in found}
+    for j, (label, column) in enumerate(sheet.cells.items()):
+        if j not in taken and heading(label) in TREATED and column.nunique() > 1:
+            warn(
+                f"{sheet.source} has no column called condition, so samples of different {label} "
+                f'are pooled. Give columns={{"condition": "{label}"}}, or [] in its place to pool.'
+            )
+
+
 def find_roles(sheet: Sheet, options: Options) -> Roles:
     """The columns that play each role. An input's role is `DOSE` and its name."""
     labels = list(map(str, sheet.cells.columns))
@@ -91,8 +105,7 @@ def find_roles(sheet: Sheet, options: Options) -> Roles:
         exact = [j for j in free if heading(labels[j]) == "time"]
         sure = [j for j in free if time_heading(labels[j])]
         roles["time"] = exact or sure or [j for j in free if time_heading(labels[j], short=True)]
-    units = [j for j in free if re.fullmatch("(time)?units?", heading(labels[j]))]
-    roles["unit"] = [j for j in units if {*as_text(sheet.cells.iloc[:, j])} <= {*UNITS, ""}][:1]
+    roles["unit"] = [j for j in free if _is_unit(sheet.cells.iloc[:, j])][:1]
     if not roles["time"]:
         raise GrnoptError(
             f"{sheet.source} has no time column among {listed(labels, 8)}. Name it with time=, or "
@@ -105,6 +118,14 @@ def find_roles(sheet: Sheet, options: Options) -> Roles:
                 f"{listed(labels[j] for j in roles[role])}. Name the one with columns=."
             )
     return roles
+
+
+def _is_unit(column: pd.Series[Any]) -> bool:
+    """Whether the column gives the unit of each time. Under `unit`, it may be that of a dose."""
+    word = heading(column.name).removesuffix("s")
+    return word == "timeunit" or (
+        word == "unit" and any(heading(cell) in UNITS and cell != "M" for cell in as_text(column))
+    )
 
 
 def _sample_column(
@@ -143,6 +164,9 @@ def understood(sheet: Sheet, roles: Roles, genes: Sequence[str]) -> Sheet:
         if len(parts) == 1 and role != "batch" and getattr(parts[0].dtype, "ordered", False):
             codes = parts[0].cat.codes.to_numpy()
             columns["rank"] = np.where(codes < 0, columns["rank"], codes)
+    for j in roles.get("order", ()):
+        cure = "Number the series in their order, or delete the column."
+        columns["rank"] = numbers(as_text(cells.iloc[:, j]), sheet.where, sheet.notation, cure)
     columns["clamps"] = _clamps(sheet, roles, set(genes))
     for role in filter(lambda role: role.startswith(DOSE), roles):
         columns[role] = read_doses(sheet, cells.iloc[:, roles[role][0]], role, genes)

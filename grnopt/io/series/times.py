@@ -14,7 +14,7 @@ import pandas as pd
 from grnopt._base.arrays import Floats
 from grnopt._base.errors import GrnoptError
 from grnopt.io.tables.names import heading
-from grnopt.io.tables.numbers import as_text, is_missing, number, numbers
+from grnopt.io.tables.numbers import coded, is_missing, number, numbers
 
 from .samples import Sheet
 
@@ -38,7 +38,8 @@ _CLOCK = re.compile(r"(?:(\d+) days?,? )?(\d+)(?::|\s?h\s?)([0-5]\d)(?::([0-5]\d
 _HEADING = re.compile(
     rf"(?:elapsed|sampling)?(?:pseudo)?time(?:s|points?|steps?)?(?:in)?(?P<unit>{UNIT})?"
 )
-_SHORT_HEADING = re.compile(rf"t|tp|step|zeit|temps|tiempo|tempo|t?(?![smdw]$)(?P<unit>{UNIT})")
+_SHORT_HEADING = re.compile(rf"t|tp|zt|step|zeit|temps|tiempo|tempo|t?(?![smdw]$)(?P<unit>{UNIT})")
+_OF_DAY = re.compile(r"(?i)(?<![a-z])(?:[zc]t|clock)(?![a-z])|zeitgeber|circadian|of.?day")
 _STEADY = ("steady", "steadystate", "ss")
 _CURE = "Write times as 10, 0.5h or 10 min, or supply them with times= or samples=."
 
@@ -91,16 +92,17 @@ def with_times(sheet: Sheet, column: pd.Series[Any], *, is_sheet: bool = False) 
 
     In a sample sheet the order of the rows says little, and a time may be a stage, such as `E6.5`.
     """
-    match = time_heading(sheet.time_label or str(column.name), short=True)
+    sheet = replace(sheet, time_label=sheet.time_label or str(column.name))
+    match = time_heading(sheet.time_label, short=True)
     unit = sheet.unit or (UNITS.get(match["unit"], "") if match else "")
-    if column.dtype.kind in "iuf":
+    if column.dtype.kind in "iuf" and not _OF_DAY.search(sheet.time_label):
         single = getattr(column.dtype, "itemsize", 8) < 8  # through text, so that 0.1 stays 0.1
         values = (column.astype(str) if single else column).where(column.notna()).astype(float)
     elif column.dtype.kind in "mM":
         elapsed = column if column.dtype.kind == "m" else column - column.min()
         values, unit = elapsed.dt.total_seconds() / 3600, "h"
     else:
-        codes, cells = pd.factorize(np.array(as_text(column), object))
+        codes, cells = coded(column)
         firsts = sheet.cells.index[np.unique(codes, return_index=True)[1]]
         try:
             distinct = replace(sheet, cells=pd.DataFrame({"time": cells}, firsts), unit=unit)
@@ -148,11 +150,20 @@ def _in_sequence(sheet: Sheet, amounts: Floats, is_sheet: bool) -> Floats:
         return np.abs(amounts)
     if dashed.all() or not (rising or (0 in amounts and amounts.max() > 0)):
         sheet.refuse(dashed, f"the dash in {{time!r}} may or may not be a minus sign. {_CURE}")
-    day = SECONDS["days"] / SECONDS.get(sheet.unit, 3600)
-    if cells.str.match(r"[zc]t|\d+ ?[:h] ?\d\d").all() and day / 4 < np.ptp(amounts) < day:
-        past = (steps < 0) & (amounts[1:] < amounts[0])
-        once = (steps < 0).sum() == 1 and amounts[-1] < amounts[0]
-        if once or (past.any() and not is_sheet and -steps[past][0] >= day / 2):
-            fault = "{time!r} may be early or on the next day. Count on (26:00), or give times=."
-            sheet.refuse(np.append(False, past), fault)
+    if _may_pass_midnight(sheet, amounts, is_sheet):
+        fault = "{time!r} may be early or on the next day. Count on (26:00), or give times=."
+        sheet.refuse(np.append(False, (steps < 0) & (amounts[1:] < amounts[0])), fault)
     return amounts
+
+
+def _may_pass_midnight(sheet: Sheet, amounts: Floats, is_sheet: bool) -> bool:
+    """Whether times of day fall back, or any hours do that would be even if they counted on."""
+    day, steps = SECONDS["days"] / SECONDS.get(sheet.unit, 3600), np.diff(amounts)
+    if not day / 4 < np.ptp(amounts) < day:
+        return False
+    once = (steps < 0).sum() == 1 and amounts[-1] < amounts[0]
+    clocks = sheet.cells["time"].str.match(r"(?i)[zc]t|\d+ ?[:h] ?\d\d").all()
+    if clocks or _OF_DAY.search(sheet.time_label):
+        return bool(once or (not is_sheet and steps.min() <= -day / 2))
+    even = len(steps) > 1 and not np.ptp(steps % day) and np.ptp(np.diff(np.sort(amounts)))
+    return bool(once and even and not is_sheet and sheet.source != "times=")

@@ -19,9 +19,10 @@ from grnopt._base.errors import GrnoptError
 from grnopt._base.files import FilePath, table_text, unguard, write_file
 from grnopt.data import time_grid
 from grnopt.data.series import TimeSeries
-from grnopt.io.tables.names import check_genes, warn_of_dates
+from grnopt.io.tables.names import check_genes
 from grnopt.io.tables.table import Table
 
+from .courses import natural
 from .header import check_widths
 from .labels import is_text
 from .layouts import read_samples
@@ -113,15 +114,14 @@ def _read_columns(table: Table, roles: list[str], name: Callable[[str], str]) ->
     check_widths(len(header), body)
     genes = header[len(roles) :]
     check_genes(genes, table.where(0), lambda k: f"column {len(roles) + k + 1}")
-    warn_of_dates(genes, table.source)
-    sheet = Sheet.of(body, {}, pd.Index(body.places, name="row"))
+    sheet = Sheet.of(body, {}, body.index)
     for j, role in enumerate(roles):
         cells: Any = [name(unguard(cell)) for cell in body.column(j)]
         if role.startswith(DOSE):
             cells = body.numbers([j], lambda *_: "a dose")[:, 0]
         sheet = sheet.assign(**{role: whole_numbers(cells) if j == 0 else cells})
     values = body.numbers(range(len(roles), len(header)), lambda _, k: f"gene {genes[k]}")
-    return Samples(genes, values, with_times(sheet, sheet.cells["time"]))
+    return Samples(genes, values, with_times(sheet, sheet.cells["time"], is_sheet=True))
 
 
 def sheet_of(data: TimeSeries) -> pd.DataFrame:
@@ -134,6 +134,11 @@ def sheet_of(data: TimeSeries) -> pd.DataFrame:
     order = pd.concat([names, conditions.dropna()]).unique()
     series = pd.DataFrame({"series": names.mask(shared), "condition": conditions})
     series = series.astype(pd.CategoricalDtype(order, ordered=True))
+    # A file keeps no categories, and without them the series would be sorted.
+    steady = np.logical_and.reduceat(data.steady, data.bounds[:-1])
+    keys = list(zip(steady, map(natural, names), strict=True))
+    if keys != sorted(keys):
+        series["series order"] = names.index + 1
     for role, on in (("knockout", 0), ("overexpressed", 1)):
         series[role] = [
             ";".join(np.compress(row == on, data.genes)) or None for row in data.clamped

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
-from grnopt._base.errors import GrnoptError, listed, warn
+from grnopt._base.errors import GrnoptError, listed, suggest, warn
 
 MAX_GENES = 200_000
 
@@ -20,6 +20,14 @@ _DATE = re.compile(
 def heading(label: object) -> str:
     """A column's label reduced to lower-case letters and digits: `Gene_ID` is `geneid`."""
     return re.sub(r"[\W_]+", "", str(label).casefold())
+
+
+def position(label: object, labels: Sequence[object], source: str) -> int:
+    """Where the column that the user named stands: as it is spelt, or else by its `heading`."""
+    for same in (str, heading):
+        if same(label) in (known := list(map(same, labels))):
+            return known.index(same(label))
+    raise GrnoptError(f"{source} has no column {label!r}. {suggest(label, map(str, labels))}")
 
 
 def check_gene_count(count: int, source: str) -> None:

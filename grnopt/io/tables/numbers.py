@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from grnopt._base.arrays import Floats
+from grnopt._base.arrays import Floats, Ints
 from grnopt._base.errors import GrnoptError
 
 _MISSING = "na n/a #n/a #na #nv <na> n.a. nan -nan null none nd n.d. missing - -- . ?"
@@ -30,11 +30,21 @@ def is_missing(cell: str) -> bool:
     return cell.strip().casefold() in MISSING_WORDS
 
 
-def as_text(column: pd.Series[Any]) -> list[str]:
-    """The cells as a file would hold them: 1, though a gap in its column made it 1.0."""
-    codes, cells = pd.factorize(column)
+def coded(column: pd.Series[Any]) -> tuple[Ints, list[str]]:
+    """Each row's code, in the order of first appearance, and the text of each code.
+
+    The text is what a file would hold: 1, though a gap in its column made it 1.0.
+    """
+    codes, cells = pd.factorize(column, use_na_sentinel=False)
     texts = [str(c).removesuffix(".0") if isinstance(c, float) else str(c).strip() for c in cells]
-    return list(np.array([*texts, ""], object)[codes])
+    merged, distinct = pd.factorize(np.where(pd.isna(cells), "", np.array(texts, object)))
+    return merged[codes], list(distinct)
+
+
+def as_text(column: pd.Series[Any]) -> list[str]:
+    """The text of each cell, as `coded` gives it."""
+    codes, texts = coded(column)
+    return list(np.array(texts, object)[codes])
 
 
 def _readings(cell: str) -> list[tuple[float, str, str]]:

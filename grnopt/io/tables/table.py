@@ -70,12 +70,13 @@ class Table:
         """File and row of line i."""
         return f"{self.source}, row {self.places[i]}"
 
+    @property
+    def index(self) -> pd.Index[Any]:
+        """The row numbers, as the index of a frame."""
+        return pd.Index(self.places, name="row")
+
     def line(self, i: int) -> str:
         return self.text[self.starts[i] : self.ends[i]].decode()
-
-    @cached_property
-    def rows(self) -> list[int]:
-        return list(map(int, self.places))
 
     @cached_property
     def lines(self) -> list[str]:
@@ -87,41 +88,37 @@ class Table:
         found = re.finditer(re.escape(f"\n{prefix}".encode()), self.text)
         return np.isin(self.starts, [match.start() + 1 for match in found])
 
-    def split(self, line: str, most: int = -1) -> list[str]:
-        """The line's cells. Those after the first `most` may be left in one piece."""
-        if '"' not in line:
-            return line.split(self.separator if self.separator != " " else None, most)
-        if most >= 0 and self.separator != " ":
-            quoted, quote, rest = line.rpartition('"')
-            line = quoted + quote + self.separator.join(rest.split(self.separator, most)[:most])
+    def split(self, line: str) -> list[str]:
+        """The line's cells, as they stand."""
         return list(self._load([line], None, object)[0])
 
     def cells(self, i: int, most: int | None = None) -> list[str]:
         """Line i's cells, or its first `most`, without padding and without trailing empty ones."""
-        cells = list(map(str.strip, self.split(self.line(i), most or -1)[:most]))
+        cells = list(map(str.strip, self.split(self.line(i))[:most]))
         while cells and not cells[-1]:
             cells.pop()
         return cells
 
+    def grid(self, columns: Sequence[int]) -> Any:
+        """(lines, columns) cells as they stand; empty where a line ends early."""
+        padding = f'{self.separator}""' * (max(columns) + 1)
+        return self._load([line + padding for line in self.lines], columns, object)
+
     def column(self, j: int) -> list[str]:
         """Cell j of every line."""
-        starts = (self.split(line, j + 1) for line in self.lines)
-        return [cells[j].strip() if j < len(cells) else "" for cells in starts]
+        return list(map(str.strip, self.grid([j])[:, 0])) if len(self) else []
 
-    def frame(self, columns: Collection[int]) -> pd.DataFrame:
-        """The text of a few columns, where there may be millions of rows."""
-        return self._read(self._joined(columns), list(columns), dtype=object)
-
-    def categories(self, columns: list[int], numeric: list[int]) -> pd.DataFrame:
-        """The same as categories, and in one pass the `numeric` columns, if they are plain."""
-        text = self._joined(columns + numeric)
+    def frame(self, columns: Sequence[int], numeric: Sequence[int] = ()) -> pd.DataFrame:
+        """A few columns of millions of rows as categories, and the `numeric` ones if plain."""
+        text = self._joined([*columns, *numeric])
         if numeric and self.notation.is_decimal("."):
             types = dict.fromkeys(columns, "category") | dict.fromkeys(numeric, "float")
             gaps = dict.fromkeys(numeric, _GAPS)
             with suppress(ValueError):
                 frame = self._read(text, list(types), dtype=types, na_values=gaps, **_exact(text))
-                return frame[columns] if np.isinf(frame[numeric].to_numpy()).any() else frame
-        return self._read(text, columns, dtype="category")
+                if not np.isinf(frame[list(numeric)].to_numpy()).any():
+                    return frame
+        return self._read(text, list(columns), dtype="category")
 
     def _joined(self, columns: Collection[int]) -> bytes:
         """The lines, under a row of NA that gives pandas the width and keeps `007` a text."""
@@ -145,16 +142,15 @@ class Table:
 
     def numbers(self, columns: Sequence[int], gene: Callable[[int, int], str]) -> Floats:
         """(lines, columns) values. `gene(i, k)` says whose cell line i has in `columns[k]`."""
-        width, padding = len(columns), [""] * (max(columns) + 1)
+        width = len(columns)
 
         def where(i: int, k: int) -> str:
             return f"{self.where(i)}, {gene(i, k)}"
 
-        def closely(start: int, lines: Sequence[str]) -> Floats:
-            rows = (self.split(line) + padding for line in lines)
-            cells = [row[j] for row in rows for j in columns]
+        def closely(start: int, chunk: Table) -> Floats:
+            cells = chunk.grid(columns).ravel()
             found = numbers(cells, lambda i: where(start + i // width, i % width), self.notation)
-            return found.reshape(len(lines), width)
+            return found.reshape(-1, width)
 
         values, size = np.empty((len(self), width)), max(_CHUNK_CELLS // width, 500)
         for start in range(0, len(self), size):
@@ -162,7 +158,7 @@ class Table:
             try:
                 values[start : start + size] = chunk._quickly(columns, self.notation)
             except ValueError:
-                values[start : start + size] = closely(start, chunk.lines)
+                values[start : start + size] = closely(start, chunk)
         return check_finite(values, where)
 
     def _quickly(self, columns: Sequence[int], notation: Notation) -> Any:
@@ -201,7 +197,7 @@ def read_table(
     if content.startswith(b"PK\x03\x04"):
         text, separator = sheet_text(content, source, sheet), "\t"
     else:
-        text = decode(content, source, encoding)
+        text = decode(content, source, encoding, "Save it in UTF-8, or give encoding=.")
         separator = separator or find_separator(text)
     content = tidy(f"\n{text}\n".encode(), separator, source)
     others = bytes(set(range(256)) - {ord("\n"), ord(separator)})

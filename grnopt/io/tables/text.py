@@ -42,14 +42,14 @@ def read_bytes(path: FilePath) -> bytes:
     raise GrnoptError(f"{path} is over the limit of {MAX_BYTES / 1e9:g} GB. Cut it down first.")
 
 
-def decode(content: bytes, source: FilePath, encoding: str | None = None) -> str:
+def decode(content: bytes, source: FilePath, encoding: str | None, cure: str) -> str:
     """The text, with no byte-order mark and every line ending in a plain newline."""
     enough = 1000 if content.isascii() else len(content)
     found = encoding or chardet.detect(content, max_bytes=enough, include_encodings=_ENCODINGS)
     try:
         text = content.decode(found if isinstance(found, str) else found["encoding"] or "utf-8")
     except (UnicodeError, LookupError) as error:
-        raise GrnoptError(f"{source}: {error}. Save it in UTF-8, or give encoding=.") from None
+        raise GrnoptError(f"{source}: {error}. {cure}") from None
     if "\0" in text:
         raise GrnoptError(f"{source} is not a text file. Save it as text in UTF-8.")
     text = text.removeprefix("\ufeff")
@@ -58,7 +58,7 @@ def decode(content: bytes, source: FilePath, encoding: str | None = None) -> str
 
 def read_text(path: FilePath) -> str:
     """The file's text. See `decode`."""
-    return decode(read_bytes(path), path)
+    return decode(read_bytes(path), path, None, "Save it in UTF-8.")
 
 
 def find_separator(text: str) -> str:
@@ -73,7 +73,7 @@ def find_separator(text: str) -> str:
 
 def tidy(text: bytes, separator: str, source: str) -> bytes:
     """With nothing in the empty rows, and every quoted cell on one line and without padding."""
-    mark = re.escape(separator.encode())
+    mark = rb"\t\f\v\xa0 " if separator == " " else re.escape(separator.encode())
 
     def cell(match: re.Match[bytes]) -> bytes:
         if not match[2]:
@@ -81,9 +81,11 @@ def tidy(text: bytes, separator: str, source: str) -> bytes:
             raise GrnoptError(f"{source}, row {row}: a quotation mark is never closed. Close it.")
         return match[1].replace(b"\n", b" ") + match[2]
 
-    if b'"' in text:
+    if b'"' in text:  # the search is slow, and needless if the marks pair up around whole cells
         octets = np.frombuffer(text, np.uint8)
-        odd = np.logical_xor.reduceat(octets == ord('"'), np.flatnonzero(octets == ord("\n")))
-        if odd.any() or (separator != " " and b' "' in text):
+        quotes = np.flatnonzero(octets == ord('"'))
+        opening = np.isin(octets[quotes[::2] - 1], list(f'\n"{separator}'.encode()))
+        open_at_end = quotes.searchsorted(np.flatnonzero(octets == ord("\n"))) % 2
+        if not opening.all() or open_at_end.any():
             text = re.sub(rb'(?<=[\n%b]) *+("(?:[^"]++|"")*+)("?)' % mark, cell, text)
     return re.sub(rb'\n(?:[%b \t"\x1a\xc2\xa0]++|```)(?=\n)' % mark, b"\n", text)

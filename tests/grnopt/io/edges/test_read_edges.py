@@ -71,6 +71,22 @@ def test_genes_called_gene1_are_no_header(file):
     assert len(read_edges(file("Gene1,Gene2,+|Gene3,Gene4,-"))) == 2
 
 
+def test_unknown_headings_are_no_edge(file):
+    path = file("boss,worker|A,B|B,C")
+    with pytest.raises(GrnoptError, match=r'row 1: boss, worker may be headings.*columns="1,2"'):
+        read_edges(path)
+    assert len(read_edges(path, columns="boss,worker")) == 2
+    assert len(read_edges(path, columns="1,2")) == 3
+
+
+@pytest.mark.parametrize("title", ["Gene regulatory network", "My network", "Targets of A"])
+def test_a_title_of_a_sif_file_is_no_edge(file, title):
+    with pytest.warns(GrnoptWarning, match="row 1 is left out as a title"):
+        edges = read_edges(file(f"{title}|A binds B|B cleaves C", "e.sif"))
+    assert triples(edges) == [["A", "B", 0], ["B", "C", 0]]
+    assert edges.equals(read_edges(file("A binds B|B cleaves C", "e.sif")))
+
+
 def test_a_name_with_a_space_is_no_title(file):
     assert read_edges(file("my gene,B|C,D"))["regulator"].tolist() == ["my gene", "C"]
 

@@ -3,7 +3,7 @@ import pytest
 from numpy import nan
 from numpy.testing import assert_array_equal
 
-from grnopt import GrnoptError, read_series
+from grnopt import GrnoptError, read_network, read_series
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -89,3 +89,9 @@ def test_an_encoding_can_be_named(file):
     assert read_series(path, encoding="cp1251").genes == ("ген",)
     with pytest.raises(GrnoptError, match="encoding="):
         read_series(path, encoding="utf-8")
+
+
+def test_a_reader_without_encoding_does_not_offer_it(tmp_path):
+    (path := tmp_path / "rules.bnet").write_bytes(b"\xef\xbb\xbfA, \x81\x8d")
+    with pytest.raises(GrnoptError, match=r"Save it in UTF-8\.$"):
+        read_network(path)

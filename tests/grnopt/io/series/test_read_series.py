@@ -83,6 +83,11 @@ def test_a_series_may_start_late_after_an_empty_row(file):
     assert data.bounds.tolist() == [0, 3, 5]
 
 
+def test_times_may_stand_unnamed_under_the_labels(file):
+    data = read_series(file("gene,wt,wt,ko,ko|,0,2,0,2|A,1,2,3,4"))
+    assert (data.genes, data.names, data.times.tolist()) == (("A",), ("wt", "ko"), [0, 2, 0, 2])
+
+
 def test_two_label_columns_are_joined(file):
     data = read_series(file("condition,rep,time,A|wt,1,0,1|wt,2,0,2|ko,1,0,3|wt,1,1,4"))
     assert data.names == ("wt_1", "wt_2", "ko_1")
@@ -223,6 +228,7 @@ def test_time_notations(file, cells, times):
         ("time A B|0 1 2|1 3|2 4 5", "row 3 has too few cells"),
         ("time,,B|0,1,2|1,3,4", "column 2: the gene has no name"),
         ('time,A|0,"1|1,2', "row 2: a quotation mark is never closed"),
+        ('time,gene,value|0,A,1|1,5","2|2,A,3', "row 3: a quotation mark is never closed"),
         ("rep,time,A|a,0,1|a,1,2|,2,3", "row 4: the series has no label"),
         ("0,0.5,0.7|1,0.2,0.1|2,0.3,0.4", "has no header"),
         ("time,A", "no data"),
@@ -242,6 +248,7 @@ def test_refusals_name_the_place(file, text, message):
         ("gene,0,1|1-Mar,1,2|Sep-02,3,4|OCT4,5,6", r"dates: 1-Mar, Sep-02\.", 3),
         ("time,A,B|0,1,2|1,3|2,4,5", "row 3 has fewer cells", 2),
         ("gene,0,1|A,1,2|B,3,4|Total,4,6", "row 4: 'Total'", 2),
+        ("gene,0,1|A,1,2|B,3,4|Mean,2,3|SD,1,1", "row 4: 'Mean', 'SD'", 2),
     ],
 )
 def test_warnings(file, text, message, genes):

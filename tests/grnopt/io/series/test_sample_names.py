@@ -18,6 +18,7 @@ def across(names):
         ("D-1,D0,D1", (1,), [-1, 0, 1], [0, 1, 2]),
         ("wt_day-1,ko_day-1,wt_day-2,ko_day-2", ("wt", "ko"), [1, 2, 1, 2], [0, 2, 1, 3]),
         ("ZT0,ZT12,ZT4", (1,), [0, 4, 12], [0, 2, 1]),
+        ("16,0,8", (1,), [0, 8, 16], [1, 2, 0]),
         ("0,0.1,0.2,1", (1,), [0, 0.1, 0.2, 1], [0, 1, 2, 3]),
         ("Rep 1 0h,Rep 1 2h,Rep 2 0h,Rep 2 2h", ("Rep_1", "Rep_2"), [0, 2, 0, 2], [0, 1, 2, 3]),
         ("ko_0h_S1,wt_0h_S2,wt_2h_S3,ko_2h_S4", ("ko", "wt"), [0, 2, 0, 2], [0, 3, 1, 2]),
@@ -41,6 +42,10 @@ def test_names_with_one_reading(file, names, series, times, order):
         ("Day0,Day-1,Day-2", "minus sign"),
         ("20:00,22:00,0:00,2:00", "next day"),
         ("ZT18,ZT22,ZT2", "next day"),
+        ("20h,22h,0h,2h", "next day"),
+        ("18,22,2", "next day"),
+        ("WT_0h,wt_2h,WT_4h,wt_6h", "'wt' may be the same as 'WT'"),
+        ("0h_mean,0h_sd,2h_mean,2h_sd", "'sd' may mark a spread"),
         ("0,15,30,1h", "only some have one"),
         ("wt_0h,wt_0_5h,wt_1h", "part of the time"),
         ("wt_0_0h,wt_0_5h,wt_1_0h,wt_1_5h", "part of the time"),
@@ -65,6 +70,9 @@ def test_the_template_is_filled_in_as_far_as_is_sure(file):
     ("text", "options"),
     [
         (",Unnamed: 0,time,A,B|0,0,0,1,2|1,1,5,3,4", {}),
+        ("time,A,B,Unnamed: 3|0,1,2,|5,3,4,", {}),
+        ("ZT,A,B|0,1,2|5,3,4", {}),
+        ("TAG,0,5|A,1,3|B,2,4", {"columns": {"gene": "TAG"}}),
         ("time,A,B,index|0,1,2,0|5,3,4,1", {}),
         ("time,A,B,operator|0,1,2,Ann|5,3,4,Ann", {}),
         ('"time" "A" "B"|"7" 0 1 2|"9" 5 3 4', {}),
@@ -94,6 +102,9 @@ def test_labels_and_indices_are_no_genes(file, text, options):
         ("time,0,5,0,5|tank,7,7,8,8|A,1,2,3,4", "series='tank'"),
         ("time,A|CT2.1,1|CT2.2,2|CT4.1,3|CT4.2,4", "row 2: .*decimal or a replicate"),
         ("Abx1,0,5,12|Bor2,3,2,1", "no header.*times="),
+        ("dnaA,1,5,12|rpoS,3,2,1|fur,3,3,3|crp,1,1,1", 'no header.*"gene": "dnaA"'),
+        ("ZT,A|14,1|22,2|2,3", "row 4: '2' may be early or on the next day"),
+        ("Time (CT),A|18,1|23,2|2,3", "row 4: '2' may be early or on the next day"),
     ],
 )
 def test_what_may_be_a_label_is_asked_about(file, text, message):

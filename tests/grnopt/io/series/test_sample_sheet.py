@@ -6,7 +6,7 @@ import pytest
 from numpy import nan
 from numpy.testing import assert_array_equal
 
-from grnopt import GrnoptError, TimeSeries, read_series
+from grnopt import GrnoptError, GrnoptWarning, TimeSeries, read_series
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -80,6 +80,8 @@ def test_orders_and_replicate_labels_change_nothing(experiment, seed):
         ("id,condition,time,u|a,x,0,0|b,x,1,5|c,x,,1|d,x,,2", ("x", "x, u=1", "x, u=2"), "abcd"),
         ("sample,time|a,E10.5|b,E6.5|c,E7|d,E7", (1,), "bcda"),
         ("sample,time,unit|a,0,h|b,1,h|c,30,min|d,2,h", (1,), "acbd"),
+        ("sample,time,Units|a,0,|b,1,Hour|c,30,min.|d,2,Hours", (1,), "acbd"),
+        ("sample,time,unit|a,0,M|b,1,M|c,30,M|d,2,M", (1,), "abdc"),
         ("sample,time|d,|a,0|b,1|c,2", ("1", "d"), "abcd"),
         ("sample,day|a,Day-4|b,Day-3|c,Day-2|d,Day-1", (1,), "dcba"),
         ("Plate 7||sample;time|a;0|b;0,5|# lost one|c;1|d;1,5", (1,), "abcd"),
@@ -94,6 +96,14 @@ def test_which_samples_make_a_series(read, sheet, names, order):
 def test_series_keep_their_condition(read):
     data = read("sample,series,condition,time|a,p,x,0|b,p,x,1|c,q,x,0|d,q,x,1")
     assert data.conditions == {"p": "x", "q": "x"}
+
+
+def test_treatments_are_not_pooled_in_silence(read):
+    sheet = "sample,time,Treatment|a,0,mock|b,1,mock|c,0,heat|d,1,heat"
+    with pytest.warns(GrnoptWarning, match='columns={"condition": "Treatment"}'):
+        pooled = read(sheet)
+    assert pooled == read(sheet, columns={"condition": []})
+    assert read(sheet, columns={"condition": "Treatment"}).names == ("heat", "mock")
 
 
 def test_columns_are_named(read):
@@ -134,6 +144,7 @@ def test_a_table_may_hold_its_own_sheet(file):
         ("sample,when|a,0|b,1|c,2|d,3", "no time column.*time="),
         ("sample,time|a,0|b,?|c,2|d,3", r"row 3: '\?' is not a time"),
         ("sample,time|a,E10|b,E18|c,P0|d,P7", "row 2: 'E10' is not a time"),
+        ("sample,time,unit|a,0,h|b,1,h|c,2,Std|d,3,h", "row 4: '2 Std' is not a time"),
         ("sample,series,time|a,s,0|b,s,0|c,s,1|d,s,2", "series s, in row 2 and row 3.*condition"),
         ("sample,series,time|a,s,0|b,,1|c,s,2|d,s,3", "row 3: the sample has no series"),
         (

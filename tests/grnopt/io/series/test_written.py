@@ -68,7 +68,7 @@ def test_an_unknown_suffix_is_refused(tmp_path):
 
 
 @pytest.mark.parametrize("named", [True, False])
-def test_to_sheet_gives_the_data_back(named):
+def test_to_sheet_gives_the_data_back(named, tmp_path):
     data = TimeSeries(
         ("A", "B"),
         np.arange(16.0).reshape(8, 2),
@@ -88,3 +88,12 @@ def test_to_sheet_gives_the_data_back(named):
         values = values.set_axis(data.samples)
     found = TimeSeries.from_samples(values, data.to_sheet(), data.inputs)
     assert (found, found.conditions, found.unit) == (data, data.conditions, "h")
+    data.to_sheet().to_csv(path := tmp_path / "sheet.csv", index=False)
+    assert TimeSeries.from_samples(values, path, data.inputs).digest == data.digest
+
+
+def test_written_hours_are_not_taken_to_pass_midnight(tmp_path):
+    frame = pd.DataFrame({"series": [1, 1, 2, 2], "time": [18, 22, 2, 6], "A": [1, 2, 3, 4]})
+    (data := TimeSeries.from_frame(frame)).write(tmp_path / "data.csv")
+    assert read_series(tmp_path / "data.csv") == data
+    assert "series order" not in data.to_sheet()
