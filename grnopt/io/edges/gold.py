@@ -5,7 +5,7 @@ import pandas as pd
 from grnopt._base.checks import check_choice
 from grnopt._base.errors import GrnoptError
 from grnopt._base.files import FilePath
-from grnopt.io.tables.names import warn_of_dates
+from grnopt.io.tables.names import warn_of_spelling
 
 from .columns import PAIR, Named
 from .layouts import read_edge_table
@@ -31,7 +31,7 @@ def read_edges(
     check_choice(weights, "weights", None, "known")
     table = read_edge_table(path, columns, separator=separator, sheet=sheet, encoding=encoding)
     edges = true_edges(table, str(path), columns, weights, zero)
-    warn_of_dates(edges.attrs["genes"], str(path))
+    warn_of_spelling(edges.attrs["genes"], str(path))
     return edges
 
 

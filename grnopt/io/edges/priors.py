@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from grnopt._base.files import FilePath
 from grnopt.data.prior import Prior, beliefs_in, with_beliefs
-from grnopt.io.tables.names import warn_of_dates
+from grnopt.io.tables.names import warn_of_spelling
 
 from .columns import Named
 from .layouts import read_edge_file
@@ -37,10 +37,10 @@ def read_prior(
     prior = Prior(regulators, max_regulators, self_loops, others=others)
     edges = read_edge_file(path, columns, separator=separator, sheet=sheet, encoding=encoding)
     if isinstance(edges, list):
-        warn_of_dates(edges, str(path))
+        warn_of_spelling(edges, str(path))
         allowed = [name for name in edges if prior.regulators is None or name in prior.regulators]
         prior = replace(prior, regulators=allowed, others="unknown")
         return prior if genes is None else prior.restrict(genes)
     table = statements(edges, str(path), columns, weights, zero)
-    warn_of_dates(table.attrs["genes"], str(path))
+    warn_of_spelling(table.attrs["genes"], str(path))
     return with_beliefs(prior, beliefs_in(table), genes)

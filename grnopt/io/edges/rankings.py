@@ -10,7 +10,7 @@ from grnopt._base.checks import check_choice
 from grnopt._base.errors import GrnoptError
 from grnopt._base.files import FilePath, write_file
 from grnopt.inference.ranking import chances
-from grnopt.io.tables.names import warn_of_dates
+from grnopt.io.tables.names import warn_of_spelling
 
 from .cells import amounts
 from .columns import PAIR, Named
@@ -36,7 +36,7 @@ def read_ranking(
     edges = read_edge_table(path, columns, separator=separator, sheet=sheet, encoding=encoding)
     source = str(path)
     found, genes = columns_of(edges, columns, source, zeros=True, ranked=True)
-    warn_of_dates(genes, source)
+    warn_of_spelling(genes, source)
     table = pd.DataFrame({role: found[role].to_numpy() for role in PAIR}, dtype=object)
     if "weight" in found or ("probability" in found and "gain" not in found):
         table["weight"] = amounts(found["weight" if "weight" in found else "probability"], source)

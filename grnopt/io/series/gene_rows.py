@@ -21,7 +21,7 @@ from .times import ascends, is_time, time_heading
 MAX_VALUES = 200_000_000
 
 _ANNOTATION = re.compile(r"chr|chrom|chromosome|start|end|stop|strand|width|gc|gweight|\w*length")
-_CORNERS = GENE | SERIES | {"protein", "target", "index", "unnamed", "names", "identifier"}
+_CORNERS = GENE | SERIES | {"protein", "target", "index", "unnamed0", "identifier"}
 # The rows in which HTSeq and STAR count the reads that belong to no gene.
 _NO_GENE = re.compile(r"__[a-zQ_]+|N_(?:unmapped|multimapping|noFeature|ambiguous)")
 
@@ -90,8 +90,7 @@ def read_gene_rows(table: Headed, roles: Roles, used: list[int]) -> Samples:
 def _lacks_header(table: Headed) -> bool:
     """Whether the first row is a gene like the others: a name that is no heading, and numbers."""
     corner, *titles = table.header
-    words = {heading(corner), *re.split(r"[ _.:/]+", corner.casefold())}
-    if not corner or words & _CORNERS or time_heading(corner, short=True):
+    if not corner or heading(corner) in _CORNERS or time_heading(corner, short=True):
         return False
     if any(map(time_heading, table.body.take(slice(5)).column(0))):
         return False

@@ -40,7 +40,9 @@ def identified(samples: Samples, options: Options, hints: Mapping[str, list[str]
         times, labels, doubt = split_names(list(dict.fromkeys(names)))
         if doubt:
             if names[0] == "column 2":
-                doubt = f'it has no header, unless columns={{"gene": "{samples.genes[0]}"}} says so'
+                doubt = (
+                    f"it has no header, unless columns= gives {samples.genes[0]!r} the role gene"
+                )
             raise _ask_for_sheet(sheet.source, list(dict.fromkeys(names)), times, doubt, hints)
         codes = pd.factorize(cells["sample"])[0]
         sheet = sheet.assign(time=np.array(times, object)[codes])

@@ -63,8 +63,8 @@ def described(samples: Samples, given: Sheet, options: Options) -> Samples:
     if not (roles["series"] or roles["condition"] or "condition" in options.columns):
         _warn_of_pooling(sheet, roles)
     sheet = understood(sheet, roles, samples.genes).assign(sample=cells)
-    row_of = {name: i for same in (plain_name, str) for i, name in enumerate(map(same, names))}
-    rows = [row_of.get(cell, row_of.get(plain_name(cell), -1)) for cell in cells]
+    row_of = {name: i for same in (_loosely, str) for i, name in enumerate(map(same, names))}
+    rows = [row_of.get(cell, row_of.get(_loosely(cell), -1)) for cell in cells]
     lacking = sorted(set(range(len(names))) - set(rows))
     if -1 in rows:
         cell, hint = cells[rows.index(-1)], [names[i] for i in lacking] or names
@@ -83,6 +83,11 @@ def described(samples: Samples, given: Sheet, options: Options) -> Samples:
     return into_series(Samples(samples.genes, samples.values[rows], sheet))
 
 
+def _loosely(name: str) -> str:
+    """A sample's name in any letter case, and as R rewrites a heading: `1-wt` is `X1.wt`."""
+    return re.sub(r"\W", ".", re.sub(r"^X(?=\d)", "", plain_name(name))).casefold()
+
+
 def _warn_of_pooling(sheet: Sheet, roles: Roles) -> None:
     """Without conditions all samples are one course, though `treatment` may tell them apart."""
     taken = {j for found in roles.values() for j in found}
@@ -90,7 +95,7 @@ def _warn_of_pooling(sheet: Sheet, roles: Roles) -> None:
         if j not in taken and heading(label) in TREATED and column.nunique() > 1:
             warn(
                 f"{sheet.source} has no column called condition, so samples of different {label} "
-                f'are pooled. Give columns={{"condition": "{label}"}}, or [] in its place to pool.'
+                f"are pooled. To part them, give {label!r} the role condition with columns=."
             )
 
 
@@ -132,14 +137,14 @@ def _sample_column(
     sheet: Sheet, roles: Roles, names: list[str], source: str
 ) -> tuple[list[int], list[str]]:
     """The column that holds most of the samples' names, and its cells. The index may be it."""
-    width, known = sheet.cells.shape[1], {*names, *map(plain_name, names)}
+    width, known = sheet.cells.shape[1], set(map(_loosely, names))
     taken = {j for found in roles.values() for j in found}
     columns = [as_text(sheet.cells.iloc[:, j]) for j in range(width)]
     if sheet.cells.index.name != "row":
         columns.append(as_text(sheet.cells.index.to_series()))
     others = sorted(range(len(columns)), key=taken.__contains__)
     for candidates in (roles["sample"], others):
-        counts = [len(known.intersection(map(plain_name, columns[j]))) for j in candidates]
+        counts = [len(known.intersection(map(_loosely, columns[j]))) for j in candidates]
         if any(counts):
             best = candidates[int(np.argmax(counts))]
             return [best], columns[best]

@@ -77,3 +77,10 @@ def warn_of_dates(names: Iterable[str], source: str) -> None:
             f"{source}: a spreadsheet seems to have turned gene names into dates: {listed(dates)}. "
             "They are kept as they stand; restore them from the original file."
         )
+
+
+def warn_of_spelling(names: Sequence[str], source: str) -> None:
+    """Warn of dates, and of `LEXA` beside `lexA`. No error: the fly has both `dl` and `Dl`."""
+    warn_of_dates(names, source)
+    if pairs := [f"{one} and {other}" for one, other in twins(names)]:
+        warn(f"{source}: {listed(pairs)} are read as different genes. If not, spell them alike.")

@@ -20,7 +20,8 @@ def sheet_text(content: bytes, source: str, sheet: str | None) -> str:
         raise GrnoptError(f"{source} has no sheet with cells. Save the table in one.")
     if len(tables) > 1:
         raise GrnoptError(
-            f"{source} has tables on several sheets: {listed(tables)}. Pick one with sheet=."
+            f"{source} has tables on several sheets: {listed(tables)}. Pick one with sheet=. "
+            "A sample sheet needs a file of its own."
         )
     cells = sheets[tables[0]]
     if cells.isna().any(axis=None):

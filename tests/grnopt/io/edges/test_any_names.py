@@ -13,6 +13,8 @@ NAMES += ["Gene1", "Gene2", "gene", "activates", "+", "-", "?", "-1", "0.5", "an
 NAMES += ["a", "a;b", "a, b, c", "a|b", "x y z w", '"q', "'", "Note:", "1,5", "```", "2", "3"]
 SEEDS = range(60)
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*are read as different genes")
+
 
 def network_of(seed):
     return arbitrary_network(seed, NAMES, size=[1, 2, 3, 5, 12][seed % 5])

@@ -139,10 +139,17 @@ def test_regulator_list(file, text):
     assert read_prior(file(text), others="absent", max_regulators=2) == expected
 
 
+@pytest.mark.filterwarnings("ignore:.*are read as different genes")
 def test_unmatched_names_are_dropped_before_the_cap_is_checked(file):
     path = file("source,target|a,B|" + "|".join(f"X{i},B" for i in range(40)) + "|A,B")
     with pytest.warns(GrnoptWarning, match=r"X0, .* 41 of its 42 edges.*letter case: a\."):
         assert read_prior(path, genes=["A", "B"]).beliefs == (("A", "B", True, 0, None),)
+
+
+@pytest.mark.parametrize("read", [read_edges, read_prior, grnopt.read_ranking])
+def test_a_gene_spelt_two_ways_is_reported(file, read):
+    with pytest.warns(GrnoptWarning, match="LEXA and lexA are read as different genes"):
+        read(file("source,target,weight|LEXA,recA,1|lexA,uvrA,1"))
 
 
 def test_dates_in_a_prior_are_reported(file):

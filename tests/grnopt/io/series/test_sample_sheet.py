@@ -100,10 +100,15 @@ def test_series_keep_their_condition(read):
 
 def test_treatments_are_not_pooled_in_silence(read):
     sheet = "sample,time,Treatment|a,0,mock|b,1,mock|c,0,heat|d,1,heat"
-    with pytest.warns(GrnoptWarning, match='columns={"condition": "Treatment"}'):
+    with pytest.warns(GrnoptWarning, match="'Treatment' the role condition"):
         pooled = read(sheet)
     assert pooled == read(sheet, columns={"condition": []})
     assert read(sheet, columns={"condition": "Treatment"}).names == ("heat", "mock")
+
+
+def test_names_match_in_any_case_and_as_r_rewrites_them(read):
+    data = read("sample,time|1-wt,0|ko 2,1|c,2|C,3", "gene,C,c,KO.2,X1.wt|A,4,3,2,1")
+    assert data.values[:, 0].tolist() == [1, 2, 3, 4]
 
 
 def test_columns_are_named(read):
