@@ -31,7 +31,7 @@ class KnownEdges(NamedTuple):
 
     @classmethod
     def of(cls, problem: Problem, sources: Ints) -> KnownEdges | None:
-        """None if the prior knows no edge."""
+        """None if the prior has too few edges to learn from, or leaves nothing to predict."""
         index = {gene: i for i, gene in enumerate(problem.genes)}
         position = {problem.genes[source]: i for i, source in enumerate(sources)}
         edges = sorted(
@@ -39,7 +39,10 @@ class KnownEdges(NamedTuple):
             for regulator, target, present, sign, chance in problem.prior.beliefs
             if (present or (chance or 0) > 0.5) and regulator != target and regulator in position
         )
-        if not edges:
+        if (
+            len({edge[1] for edge in edges}) < TUNING.fewest_known
+            or problem.prior.others == "absent"
+        ):
             return None
         rows, columns, chances, signs = map(np.array, zip(*edges, strict=True))
 

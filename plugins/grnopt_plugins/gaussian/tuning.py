@@ -78,6 +78,7 @@ class Tuning:
     fewest_steady: int = 8  # to know a gene's usual steady level and spread
     clamp_effect: float = 5.0  # how far a clamp moves a gene, if at all, in that spread
     moved_shares: tuple[float, float] = (0.7, 0.06)  # of its targets, and of other genes
+    fewest_known: int = 10  # targets; a fit to fewer would be noise
     sharpness: tuple[float, ...] = (8.0, 25.0)  # of the votes of like genes: a module, an operon
     stray_vote: float = 0.003  # keeps the log of no votes finite
     taught_targets: int = 4_000  # more change the weights little
