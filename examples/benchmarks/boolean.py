@@ -4,8 +4,11 @@ F1 and average precision count the edges that the true rules depend on. Unless s
 100 genes and 10 series of 31 states, and the noise rate is not given.
 """
 
+import time
+
 import numpy as np
 import pandas as pd
+import worlds
 from measuring import best_fit, run_parts, show
 
 import grnopt
@@ -48,6 +51,39 @@ def accuracy(seed, networks, peer):
             truth = grnopt.random_network(100, degree, "agn", topology, flips, seed + i)
             rows[noise, topology, degree, i] = measure(truth, seed + i, i < peer, misread)
     show(pd.DataFrame(rows).T.groupby(level=[0, 1, 2], sort=False).mean())
+
+
+def rated(truth, data):
+    """F1, the sure edges and the true ones among them, and CPU seconds."""
+    began = time.process_time()
+    result = grnopt.infer(data)
+    taken, sure = time.process_time() - began, result.ranking().query("probability >= 0.9")
+    true = len(sure.merge(truth.edges, on=["regulator", "target"]))
+    return {"F1": metrics(result, truth).f1, "sure": len(sure), "true": true, "seconds": taken}
+
+
+def timing(seed, networks):
+    """The worlds of worlds.py at 30 genes, and the first network of each at 100."""
+    rows = {}
+    for n_genes, count in ((30, networks), (100, 1)):
+        for label, sample in worlds.WORLDS.items():
+            for i in range(seed, seed + count):
+                truth = worlds.canalizing(n_genes, rng := np.random.default_rng(i))
+                rows[n_genes, label, i] = rated(truth, sample(truth, rng))
+    show(pd.DataFrame(rows).T.groupby(level=[0, 1], sort=False).mean())
+
+
+def asynchronous(data, seed, peer):
+    """The published models, each gene updating about once between samples, at its own moments."""
+    rows = {}
+    for path in sorted((data / "models").glob("*.bnet")):
+        truth = grnopt.read_network(path)
+        series = worlds.WORLDS["asynchronous"](truth, np.random.default_rng(seed))
+        rows[path.stem] = {"genes": len(truth.genes)} | rated(truth, series)
+        if peer and (edges := best_fit(series)[0]) is not None:
+            rows[path.stem]["BoolNet F1"] = metrics(edges, truth).f1
+    table = pd.DataFrame(rows).T
+    show(pd.concat([table, table.mean().to_frame("mean").T]))
 
 
 def published(data, seed, peer):
@@ -153,11 +189,10 @@ def alternate(seed):
             truth = grnopt.random_network(n_genes, 2, noise=0.05, seed=i)
             values = truth.simulate(31, 10, seed=i).values.reshape(10, 31, n_genes).copy()
             values[:, 1::2] = np.nan
-            result = grnopt.infer(series_of(values, truth.genes))
-            rows[n_genes, i] = metrics(result, truth)[["tp", "fp", "fn", "f1"]]
+            rows[n_genes, i] = rated(truth, series_of(values, truth.genes))
     show(pd.DataFrame(rows).T.groupby(level=0).mean().rename_axis("genes"))
 
 
 if __name__ == "__main__":
-    parts = accuracy, published, calibration, null, gaps, alternate
+    parts = accuracy, timing, published, asynchronous, calibration, null, gaps, alternate
     run_parts(__doc__, *parts, data=None, seed=1000, networks=20, peer=1, plot="")

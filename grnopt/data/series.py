@@ -235,6 +235,11 @@ class TimeSeries:
         """The rows that follow a gap too long to be carried across step by step."""
         return time_grid.breaks(self.positions, self.bounds) if self.on_grid else self.bounds[:0]
 
+    @cached_property
+    def odd_times(self) -> str:
+        """A sentence on the times that look mistyped; empty if none do."""
+        return odd_times(self)
+
     def with_inputs(self) -> TimeSeries:
         """The same data with each input as a further gene, whose value is its dose."""
         new = {name: doses for name, doses in self.doses.items() if name not in self.genes}
@@ -264,7 +269,7 @@ class TimeSeries:
         """
         if (courses := self.courses()) is not self:
             return courses.on_steps()
-        if doubt := odd_times(self):
+        if doubt := self.odd_times:
             raise PairingError(
                 f"{doubt} Correct it, or give step= to say what time one update takes."
             )

@@ -2,7 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from grnopt.search.history import count_evaluations, history
 from grnopt.search.rounds import Plan, Searched
 
 from .defaults import given
+from .draws import drawn_rules
 from .ranking import candidate_edges
 from .result import Result, Settings
 
@@ -27,12 +29,16 @@ def assemble(data: TimeSeries, searched: Searched, settings: Settings) -> Result
     genes = list(dict.fromkeys((*data.genes, *data.inputs)))
     columns = pd.Index(problem.genes).get_indexer(pd.Index(genes))
 
+    def by_name(rules: Sequence[Rule]) -> dict[str, Rule]:
+        inputs = {name: Rule.input(name) for name in data.inputs}
+        return {genes[i]: rules[gene] for i, gene in enumerate(columns.tolist())} | inputs
+
+    drawn = drawn_rules(searched, settings["seed"])
     rules = objective.rules(searched.wirings)
     noise = next((n for n in (problem.model.noise, objective.noise) if n is not None), None)
     rates = objective.rates if problem.rates is None else problem.rates
     network = Network(
-        {genes[i]: rules[gene] for i, gene in enumerate(columns)}
-        | {name: Rule.input(name) for name in data.inputs},
+        by_name(rules),
         problem.error_rate(searched.wirings, rules) if noise is None else noise,
         None if rates is None else rates[columns],
         origin=Origin(problem.model, problem.discretizer, problem.prior),
@@ -63,6 +69,7 @@ def assemble(data: TimeSeries, searched: Searched, settings: Settings) -> Result
         seconds=problem.clock.elapsed,
         preparation=problem.preparation,
         activities=objective.activities,
+        draws=tuple(replace(network, rules=by_name(rules)) for rules in drawn),
     )
 
 

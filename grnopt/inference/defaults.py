@@ -33,6 +33,8 @@ class Tuning:
     sampled_variables: int = 60  # a sampler of whole networks mixes on no more than this many
     sampled_cost: float = 2e-4  # seconds a network, at which its 30,000 evaluations are quick
     known_targets: int = 30  # with fewer, what finds known edges cannot be told from chance
+    persistent: float = 4.0  # the z-score of keeping one's value that rules out synchrony
+    widest_checked: int = 10  # candidates of a gene; with more, no pattern is seen twice
     clear_nats: float = 8.0  # a gene that loses this much rules threshold rules out
 
 
@@ -67,7 +69,8 @@ def pick_model(scorer: Scorer | None) -> Model:
 
 def fixed_tables(problem: Problem) -> Problem | None:
     """The problem under a model that learns no tables, if the prior and the data speak for one."""
-    if not (problem.experiment.is_boolean and _mostly_known(problem.prior)):
+    data = problem.experiment
+    if not (data.is_boolean and _mostly_known(problem.prior) and _synchronous(problem)):
         return None
     fixed = problem.under(built_in(Model, lambda model: not model.learns_tables))
     return fixed if _explains(fixed) else None
@@ -78,6 +81,28 @@ def _mostly_known(prior: Prior) -> bool:
     signed = sum(bool(belief.present and belief.sign) for belief in prior.beliefs)
     unknown = sum(belief.present is None for belief in prior.beliefs)
     return prior.others == "absent" and signed >= max(unknown, 1)
+
+
+def _synchronous(problem: Problem) -> bool:
+    """Whether genes seem to update once a step. Those that do not keep their value more often
+    than their known regulators explain."""
+    data = problem.experiment
+    if data.steady.all() or not data.on_grid or problem.rates is not None:
+        return problem.rates is not None and bool((problem.rates == 1).all())
+    excess = variance = 0.0
+    for gene in range(len(problem.genes)):
+        regulators = problem.candidates(gene).regulators.tolist()
+        if gene not in regulators and len(regulators) <= TUNING.widest_checked:
+            # (patterns, own value, next value), for Cochran and Mantel-Haenszel's test.
+            counts = problem.transitions().table(gene, (gene, *regulators)).reshape(-1, 2, 2)
+            n, own, following = (
+                counts.sum(axis=(1, 2)).clip(2),
+                counts.sum(axis=2),
+                counts.sum(axis=1),
+            )
+            excess += (counts[:, 1, 1] - own[:, 1] * following[:, 1] / n).sum()
+            variance += (own.prod(axis=1) * following.prod(axis=1) / n**2 / (n - 1)).sum()
+    return bool(excess <= TUNING.persistent * math.sqrt(variance) + 1e-9)
 
 
 def _explains(problem: Problem) -> bool:
@@ -102,13 +127,16 @@ def _explains(problem: Problem) -> bool:
 
 def pick_scorer(problem: Problem) -> Scorer:
     """The plainest log probability that uses all that is given. It need not penalise edges if
-    few are unknown and the rules have nothing to learn."""
+    few are unknown, the rules have nothing to learn, and the genes are synchronous."""
     if doubt := odd_values(problem.experiment):
         raise GrnoptError(
             f"{doubt} Correct it, or name a scorer to say whether the data are continuous."
         )
     needs = set(given(problem.experiment, problem.prior))
+    if problem.experiment.steady.all():  # with no transitions, only levels can tell
+        needs.add("continuous values")
     penalises = bool(needs) or problem.model.learns_tables or not _mostly_known(problem.prior)
+    penalises = penalises or not _synchronous(problem)
     return built_in(
         Scorer,
         lambda s: s.log_probability and s.penalises_edges == penalises and needs <= set(s.uses),

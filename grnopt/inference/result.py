@@ -65,6 +65,7 @@ class Result:
         preparation: what was spent before the search; None in a result saved by version 0.1.0.
         activities: a row for each sample and a column for each regulator with known targets, if
             the scorer estimated their activity from those.
+        draws: 20 networks drawn from the posterior, if the search sampled or swept it.
     """
 
     network: Network
@@ -81,6 +82,7 @@ class Result:
     seconds: float
     preparation: Preparation | None = None
     activities: pd.DataFrame | None = None
+    draws: tuple[Network, ...] = ()
 
     @property
     def edges(self) -> pd.DataFrame:

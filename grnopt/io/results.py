@@ -3,7 +3,7 @@
 import json
 import warnings
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -77,6 +77,7 @@ def result_to_dict(result: Result) -> Json:
         "gene_scores": None if scores is None else floats_to_json(scores.loc[genes]),
         "thresholds": None if cuts is None else floats_to_json(cuts.loc[genes]),
         "activities": _activities_to_dict(result.activities),
+        "draws": [_differences(draw, result.network) for draw in result.draws],
         "history": _frame_to_dict(result.history, _HISTORY),
         "candidates": _frame_to_dict(result.candidates, _CANDIDATES),
     }
@@ -104,8 +105,10 @@ def _result(saved: Json) -> Result:
     scores, cuts = saved["gene_scores"], saved["thresholds"]
     if scores is not None:
         scores = pd.Series(np.array(scores, float), pd.Index(rules, name="target"), name="score")
+    network = Network(rules, saved["noise"], rates, origin=origin)
+    changes = ({entry["gene"]: _rule(entry) for entry in draw} for draw in saved.get("draws", ()))
     return Result(
-        network=Network(rules, saved["noise"], rates, origin=origin),
+        network=network,
         score=float(from_json(saved["score"])),
         gene_scores=scores,
         candidates=_frame(saved["candidates"], _CANDIDATES),
@@ -119,7 +122,17 @@ def _result(saved: Json) -> Result:
         seconds=float(saved["seconds"]),
         preparation=Preparation(**saved["preparation"]) if saved.get("preparation") else None,
         activities=_activities(saved.get("activities")),
+        draws=tuple(replace(network, rules=rules | changed) for changed in changes),
     )
+
+
+def _differences(draw: Network, network: Network) -> list[Json]:
+    """The draw's rules that are not the network's."""
+    return [
+        _rule_to_dict(gene, rule)
+        for gene, rule in draw.rules.items()
+        if rule != network.rules[gene]
+    ]
 
 
 def _activities_to_dict(frame: pd.DataFrame | None) -> Json | None:

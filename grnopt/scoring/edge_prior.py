@@ -114,6 +114,9 @@ class _Sum(Objective):
     def rules(self, wirings: Sequence[Wiring]) -> list[Rule]:
         return self._evidence.rules(wirings)
 
+    def draw_rules(self, wirings: Sequence[Wiring], rng: np.random.Generator) -> list[Rule]:
+        return self._evidence.draw_rules(wirings, rng)
+
     def final_score(self, network: Network) -> float | None:
         score = self._evidence.final_score(network)
         return None if score is None else score + self._prior.of(network)

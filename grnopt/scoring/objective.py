@@ -42,6 +42,8 @@ class Objective(ABC):
     notes: tuple[str, ...] = ()
     #: A row for each sample and a column for each regulator whose activity was estimated.
     activities: pd.DataFrame | None = None
+    #: Networks that the objective drew itself, as a rule for each gene.
+    draws: Sequence[Sequence[Rule]] = ()
     #: Whether each edge adds its own log odds, whatever the others. Then no search is needed for
     #: the probabilities.
     independent: bool = False
@@ -67,6 +69,10 @@ class Objective(ABC):
     def rules(self, wirings: Sequence[Wiring]) -> list[Rule]:
         """The rules of the final network. By default the model fits them to the transitions."""
         return [self.problem.fit(wiring) for wiring in wirings]
+
+    def draw_rules(self, wirings: Sequence[Wiring], rng: np.random.Generator) -> list[Rule]:
+        """Optional: rules drawn from their posterior, for a drawn network. By default the best."""
+        return self.rules(wirings)
 
     def worth(self, target: int, regulators: Ints) -> Floats | float:
         """Optional: the chance that the score means what it says about each of these edges.

@@ -1,6 +1,7 @@
 """The books of one search: what it has spent, and the best that it has found."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ import numpy as np
 from grnopt._base.arrays import Bools, Floats, Ints
 from grnopt._base.errors import GrnoptError
 from grnopt._base.kernels import kernel
+from grnopt.topology.wiring import Wiring
 
 TIE = 1e-11
 """Scores this close, relative to their size, are equal: rounding must not pick a network."""
@@ -34,6 +36,8 @@ class Ledger:
     stopped_by: str = "searcher"
     #: The target, the regulator and the probability of each optional edge that has any.
     posterior: tuple[Ints, Ints, Floats] | None = None
+    #: Draws from the posterior, each with a wiring for every gene of the search.
+    draws: Sequence[Sequence[Wiring]] = ()
     notes: list[str] = field(default_factory=list)
 
     def record(self, rows: Ints, scores: Floats, adds: Bools, first: int, seconds: float) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -22,6 +22,7 @@ from grnopt.topology.wiring import Wiring
 from .climbing import climb
 from .ledger import Ledger
 
+N_DRAWS = 20
 _STALL = 500  # calls in a row that ask for nothing new
 _SMALL = 2_000  # in a space up to this size moves too are cached, so that its end is noticed
 _SLICE_SECONDS = 0.1  # the limits are checked about this often within a large batch
@@ -189,6 +190,7 @@ class Task:
     def sweep(self) -> None:
         """Score the whole space, and report the exact posterior if there is one."""
         mass, total, peak = np.zeros(self.space.n_choices), 0.0, -math.inf
+        draws: list[Sequence[int]] = [()] * N_DRAWS
         for rows in self.space.enumerate():
             scores = self._spend(rows)
             if self.log_probability and self.best_score > -math.inf:
@@ -198,13 +200,26 @@ class Task:
                 total, mass = total * shrink + weights.sum(), mass * shrink
                 for column in rows[weighty].T:
                     mass += np.bincount(column, weights, len(mass))
+                # Each draw moves into this block by the block's share of the mass so far.
+                places = weights.cumsum().searchsorted(self.rng.random(N_DRAWS) * total)
+                for draw in np.flatnonzero(places < len(weights)):
+                    draws[draw] = rows[weighty[places[draw]]].tolist()
         if total:
-            self.report(mass / total)
+            self.report(mass / total, draws)
         self.ledger.stopped_by = "exhausted"
 
-    def report(self, probabilities: Floats) -> None:
-        """Give the posterior probability of each choice. It fills in the result's `probability`."""
+    def report(self, probabilities: Floats, draws: Sequence[Sequence[int]] = ()) -> None:
+        """Give the posterior probability of each choice, and any rows of choices drawn from it.
+
+        They fill in the result's `probability` and `draws`.
+        """
         space = self.space
+        picks = self.rng.permutation(
+            np.resize(self.rng.permutation(len(draws)), N_DRAWS * bool(draws))
+        )
+        rows = [tuple(sorted(choice for choice in draws[i] if choice >= 0)) for i in picks]
+        wirings = {row: space.wirings(row) for row in set(rows)}
+        self.ledger.draws = [wirings[row] for row in rows]
         present = np.bincount(space.choice_variables, probabilities, space.n_variables)
         variables = np.flatnonzero(space.optional & (present > 0))
         edges = space.targets[variables], space.regulators[variables]
@@ -218,6 +233,7 @@ class Task:
         """Run a search to its end, whatever ends it, and make sure that there is a best."""
         ledger, previous = self.ledger, self.ledger.best
         ledger.stopped_by, ledger.posterior, ledger.notes = "searcher", None, []
+        ledger.draws = ()
         try:
             if previous is not None:
                 self.rescore()

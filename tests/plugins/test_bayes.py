@@ -94,15 +94,13 @@ def every_second(data):
 
 def test_a_small_network_is_found_with_no_adjacent_observations():
     truth = grnopt.random_network(5, 2, noise=0.05, seed=4)
-    with pytest.warns(grnopt.GrnoptWarning, match="adjacent"):
-        assert metric("f1", every_second(truth.simulate(31, 10, seed=4)), truth) > 0.8
+    assert metric("f1", every_second(truth.simulate(31, 10, seed=4)), truth) > 0.8
 
 
 def test_known_signs_carry_free_tables_through_every_gap():
     truth = cell_cycle()
     data = every_second(truth.simulate(60, 2))
-    with pytest.warns(grnopt.GrnoptWarning, match="adjacent"):
-        result = grnopt.infer(data, "agn", prior=with_unknown(truth, 3))
+    result = grnopt.infer(data, "agn", prior=with_unknown(truth, 3))
     assert grnopt.score(data, result.network) > grnopt.score(data, truth) - 15
 
 
@@ -126,8 +124,24 @@ def test_errors_at_noise_zero_are_reported():
         grnopt.infer(data, "agn:noise=0")
 
 
-def test_gaps_too_long_to_bridge_give_no_edges_and_say_why():
+def test_gaps_too_long_to_bridge_give_no_edges():
     frame = grnopt.random_network(6, 2, noise=0.05, seed=2).simulate(60, 3).to_frame()
-    with pytest.warns(grnopt.GrnoptWarning, match="adjacent"):
-        result = grnopt.infer(grnopt.TimeSeries.from_frame(frame[frame.time % 7 == 0], step=1))
+    result = grnopt.infer(grnopt.TimeSeries.from_frame(frame[frame.time % 7 == 0], step=1))
     assert result.edges.empty
+
+
+def test_rival_networks_keep_bridged_edges_from_being_sure():
+    truth = grnopt.random_network(10, 2, noise=0.05, seed=7)
+    result = grnopt.infer(every_second(truth.simulate(31, 10, seed=7)))
+    assert pairs(result.edges) - pairs(truth.edges)
+    assert pairs(result.ranking().query("probability >= 0.9")) <= pairs(truth.edges)
+
+
+def test_a_wrong_sign_is_not_confirmed():
+    def chance(sign):
+        edges = pd.DataFrame({"regulator": ["g001"], "target": "g000", "sign": sign})
+        data = twins().select(["g000", "g001", "g003", "g004"])
+        ranking = grnopt.infer(data, prior=grnopt.Prior.from_frame(edges)).ranking()
+        return ranking.set_index(["regulator", "target"]).probability["g001", "g000"]
+
+    assert chance("+?") > 0.99 > 0.1 > chance("-?")

@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -7,9 +8,11 @@ from scipy.special import logsumexp
 
 import grnopt
 from grnopt.data.prior import Belief
-from grnopt_plugins.bayes import annealing, cooling, smoothed, smoother
+from grnopt_plugins.bayes import annealing, cooling, gibbs, smoothed, smoother
 from grnopt_plugins.bayes.counted import Counted
-from grnopt_plugins.bayes.hyperprior import Hyperprior, SparsePrior, sum_over_rates
+from grnopt_plugins.bayes.grid import Grid
+from grnopt_plugins.bayes.hyperprior import Hyperprior, SparsePrior, sum_over_cells
+from grnopt_plugins.bayes.observations import Observations
 from tables import prior_of, problem_of, series_of
 
 RATES = np.array([0.05, 0.2, 0.5])
@@ -18,6 +21,12 @@ SETS = [(), (1,), (2,), (0, 1), (0, 2), (0, 3), (3, 1, 2)]
 
 def sets_of(sets):
     return grnopt.Sets.of([grnopt.Wiring(0, own, (0,) * len(own)) for own in sets])
+
+
+def counted(data, rates):
+    problem = problem_of(data)
+    grid = Grid(RATES, np.tile(rates, (len(data.genes), 1)))
+    return Counted(problem, grid, Observations.of(problem, problem.states()))
 
 
 def chances(means):
@@ -40,9 +49,7 @@ def test_both_evidences_are_the_sum_over_all_tables_for_known_values(seed):
     values = np.random.default_rng(seed).integers(2, size=(9, 4))
     expected = [[summed_over_tables(values[:-1], values[1:, 0], s, r) for r in RATES] for s in SETS]
     sets, signs = sets_of(SETS), 2.0 * values - 1
-    np.testing.assert_allclose(
-        Counted(problem_of(series_of(values)), RATES).evidence(0, sets), expected
-    )
+    np.testing.assert_allclose(counted(series_of(values), [1.0]).evidence(0, sets), expected)
     found, _ = smoothed._filter(
         signs[:-1], signs[1:, 0].copy(), sets.regulators, sets.sizes, 1 - 2 * RATES
     )
@@ -74,13 +81,13 @@ def test_the_prior_prices_ordinary_listed_and_required_edges():
     values = np.random.default_rng(0).integers(2, size=(20, 6))
     beliefs = (*prior_of("B A +").beliefs, Belief("C", "A", None, 0, 0.8))
     problem = problem_of(series_of(values, "ABCDEF"), prior=grnopt.Prior(beliefs=beliefs))
-    learnt, sets = Hyperprior.initial(3), sets_of([(1,), (1, 2), (1, 0, 3, 4)])
+    learnt, sets = Hyperprior.initial((3,)), sets_of([(1,), (1, 2), (1, 0, 3, 4)])
     prior = SparsePrior(problem, learnt, np.zeros(6))
     features = prior.features(0, sets)
     expected = [[0, 0, 0], [0, 0, math.log(4)], [2, 1, -math.log(3)]]
     np.testing.assert_allclose(features, expected, atol=1e-12)
     evidence = np.array([[-1, -2, -90], [-np.inf, -5, -np.inf], [-700, -701, -702.0]])
-    found = sum_over_rates(evidence, np.log(learnt.rates)) + prior.score_gene(0, sets)
+    found = sum_over_cells(evidence, np.log(learnt.cells)) + prior.score_gene(0, sets)
     np.testing.assert_allclose(found, logsumexp(learnt._joint(evidence, features), axis=1))
 
 
@@ -91,7 +98,8 @@ def test_smoothing_is_exact_where_the_graph_is_a_tree(misread):
     inputs = [(0,), (2,), (1, 0)]
     means = [rng.uniform(-0.9, 0.9, 1 << len(own)) for own in inputs]
     guesses = [[smoother.Guess(own, m)] for own, m in zip(inputs, means, strict=True)]
-    found = smoother.Smoother(problem_of(series_of(values)).states(), guesses, misread)
+    states = problem_of(series_of(values)).states()
+    found = smoother.Smoother(states, guesses, misread, np.empty((2, 0, 3)))
 
     runs = np.array(list(product((0, 1), repeat=9))).reshape(-1, 3, 3)
     weights = np.where(np.isnan(values), 1, np.where(runs == values, 1 - misread, misread))
@@ -140,3 +148,63 @@ def test_the_annealed_misfit_matches_a_plain_run(seed):
     scratch = np.empty((9, 5, 2), np.uint64), np.empty(128, np.uint64)
     found = cooling._misfit(regulators, sizes, tables, data, noise, excused, *scratch)
     assert found == pytest.approx(expected)
+
+
+def step_chance(value, now, following, rate, noise):
+    on = (1 - rate) * now + rate * np.where(value, 1 - noise, noise)
+    return np.where(following, on, 1 - on)
+
+
+@pytest.mark.parametrize("own", [(), (1,), (0, 2), (3, 1, 2)])
+def test_the_timed_evidence_is_the_sum_over_all_tables(own):
+    values = np.random.default_rng(len(own)).integers(2, size=(16, 4))
+    data = series_of(values)
+    resting = values[12:13] if 0 not in own else values[:0]
+    data = replace(data, times=np.append(data.times[:12], [np.nan] * 4)).take(
+        np.arange(12 + len(resting))
+    )
+    tables, bits = np.array(list(product((0, 1), repeat=1 << len(own)))), 1 << np.arange(len(own))
+    expected = []
+    for rate, noise in product((1, 0.3), RATES):
+        moves = step_chance(
+            tables[:, values[:11, own] @ bits], values[:11, 0], values[1:12, 0], rate, noise
+        )
+        rests = step_chance(tables[:, resting[:, own] @ bits], 0, resting[:, 0], 1, noise)
+        expected.append(np.log((moves.prod(axis=1) * rests.prod(axis=1)).mean()))
+    found = counted(data, [1, 0.3]).evidence(0, sets_of([own]))
+    np.testing.assert_allclose(found[0], expected, atol=1e-3)
+
+
+def test_the_sampler_draws_from_the_exact_posterior():
+    """Two genes, each with no regulator or the other, and three hidden values."""
+    seen = np.array([[0, 1, -1, 1, 0, 0, 1, 1], [1, -1, 1, 1, -1, 0, 0, 1]], np.int8)
+    rate, noise, rules = (
+        0.7,
+        0.1,
+        [(0, (0,)), (0, (1,)), *((1, t) for t in product((0, 1), repeat=2))],
+    )
+    weights = np.zeros((2, 2))
+    for hidden, pair in product(product((0, 1), repeat=3), product(rules, repeat=2)):
+        courses, weight = seen.copy(), 1.0
+        courses[seen < 0] = hidden
+        for gene, (size, table) in enumerate(pair):
+            values = np.take(table, courses[1 - gene, :-1] * size)
+            weight *= step_chance(
+                values, courses[gene, :-1], courses[gene, 1:], rate, noise
+            ).prod() / 2 ** len(table)
+        weights[pair[0][0], pair[1][0]] += weight
+
+    free, other = np.tile(np.arange(8) > 0, (2, 1)), ~np.eye(2, dtype=bool)
+    data = gibbs.Data(seen, free, np.zeros_like(free), np.empty((2, 0, 2), np.int8))
+    priors = gibbs.Priors(
+        np.where(other, 0, -np.inf), other, np.zeros((2, 2), np.int8), other.cumsum(axis=1) * 1.0,
+        np.zeros((2, 7)), np.ones(2, int), np.full((2, 1), rate),
+        np.array([noise]), np.full((3, 21), 1e6),
+    )  # fmt: skip
+    courses = seen.clip(0).astype(np.uint8)
+    chain = gibbs.Chain(np.zeros((2, 10), int), np.zeros((2, 64), np.uint8), courses, 0 * courses)
+    rng, drawn = np.random.default_rng(0), np.zeros((2, 2))
+    for _ in range(6_000):
+        gibbs.sweep(chain, data, priors, 0.0, 1.0, 20, rng)
+        drawn[tuple(chain.rules[:, gibbs.SIZE])] += 1
+    np.testing.assert_allclose(drawn / drawn.sum(), weights / weights.sum(), atol=0.03)

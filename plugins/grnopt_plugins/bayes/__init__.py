@@ -9,12 +9,12 @@ from .calibration import calibrate
 
 @dataclass(frozen=True)
 class Bayes(grnopt.Scorer):
-    """Log posterior of a gene's regulators, with its rule and its noise integrated out.
+    """Log posterior of a gene's regulators, with its rule, rate and noise integrated out.
 
     A set of k among N candidates has the prior P(k) / C(N, k), so searching more genes takes more
-    evidence. P(k), the share of self-loops and the distribution of noise rates are learnt across
-    the genes. Gaps, missing values and misread values are integrated out by a factored smoother,
-    and the result then says that it is approximate.
+    evidence. P(k), the share of self-loops and the distributions of rate and noise are learnt
+    across the genes. Gaps, misread values and changes between the samples are integrated out by a
+    smoother or a sampler, and the result then says that it is approximate.
 
     Args:
         measurement_noise: the chance that a recorded value is flipped. None has it estimated.
@@ -25,7 +25,7 @@ class Bayes(grnopt.Scorer):
     name = "bayes"
     ignores_signs = True
     log_probability = True
-    uses = ("prior probabilities",)
+    uses = ("prior probabilities", "steady states")
 
     def __post_init__(self) -> None:
         if self.measurement_noise is not None:

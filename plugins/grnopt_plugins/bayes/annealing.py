@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import grnopt
-from grnopt import Ints
+from grnopt import Floats, Ints
 
 from .cooling import MOVES_AT_A_HEAT, WIDEST, Words, cool
 from .smoother import Guess
@@ -25,17 +25,16 @@ def _gaps(states: grnopt.States) -> tuple[Ints, Ints]:
     return rows[:-1][within], rows[1:][within]
 
 
-def hardly_adjacent(states: grnopt.States) -> bool:
-    return 10 * len(states.adjacent) < len(_gaps(states)[0])
-
-
 def needs_annealing(states: grnopt.States) -> bool:
     first, last = _gaps(states)
     return 10 * len(states.adjacent) < int((last - first <= TUNING.longest_gap).sum())
 
 
-def anneal(problem: grnopt.Problem) -> tuple[list[list[Guess]], list[list[list[int]]]]:
-    """Each gene's rule in the best network found, and sets of regulators to search from."""
+def anneal(
+    problem: grnopt.Problem,
+) -> tuple[list[list[Guess]], list[list[list[int]]], dict[int, Floats]]:
+    """Each gene's rule in the best network found, sets of regulators to search from, and for each
+    target the share of the better runs that have each gene among its regulators."""
     states, n_genes = problem.states(), len(problem.genes)
     first, last = _gaps(states)
     keep = np.argsort(last - first, kind="stable")[: TUNING.annealed_gaps]
@@ -111,7 +110,13 @@ def anneal(problem: grnopt.Problem) -> tuple[list[list[Guess]], list[list[list[i
             rules.append([Guess((), np.zeros(1))])
         room = problem.space(gene, signed=False).depth
         starts.append([[], sorted(own[start[1][gene] :].tolist())[:room]])
-    return rules, starts
+    better = [run[2] for run in sorted(runs)[: TUNING.rivals]]
+    shares = {gene: np.full(n_genes, TUNING.unshared) for gene in range(n_genes)}
+    unanimous = 1.0 if 2 * start[1].sum() > sizes.sum() else TUNING.unanimous
+    for regulators, sizes, _ in better:
+        for gene, share in shares.items():
+            share[regulators[gene, : sizes[gene]]] += (unanimous - TUNING.unshared) / TUNING.rivals
+    return rules, starts, shares
 
 
 def _pack(flags: NDArray[np.bool_]) -> Words:

@@ -6,81 +6,146 @@ The seed plays no part, so the objective is a fixed function of the data and the
 """
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import replace
-from functools import partial
-from itertools import compress, count
+from itertools import compress
+from typing import Self
 
 import numpy as np
 
 import grnopt
 from grnopt import Floats, Ints
 
-from .annealing import anneal, hardly_adjacent, needs_annealing
+from .annealing import anneal, needs_annealing
 from .counted import Counted
+from .gibbs import WIDEST
+from .grid import Grid
 from .hyperprior import Hyperprior, SparsePrior, handicaps, varies
+from .observations import Observations
 from .posterior import Posterior
+from .sampled import Sampled
 from .smoothed import Smoothed
-from .smoother import Smoother
+from .smoother import Guess, Smoother
+from .surprises import Surprises
+from .timing import Timing
 from .tuning import TUNING
 
-_RATES = np.array(TUNING.rates)
+Starts = Sequence[list[list[int]]]
 
 
-def calibrate(problem: grnopt.Problem, measurement_noise: float | None) -> Posterior:
-    calibration = _Calibration(problem, measurement_noise)
-    for _ in range(TUNING.rounds if problem.states().complete else TUNING.rounds_with_gaps):
-        if not calibration.refine():
-            break
-    return calibration.finish()
+def calibrate(problem: grnopt.Problem, measurement_noise: float | None) -> grnopt.Objective:
+    """Counts serve where nothing is hidden. Otherwise synchronous genes are smoothed, and those
+    that keep their own time are sampled."""
+    timing = Timing.of(problem)
+    found = Calibration(problem, timing.coarse, measurement_noise, timing.uneven)
+    if found.grid.synchronous or not found.shortlists:
+        return found.refined().finish()
+    if any(sets.sizes.min() > WIDEST for sets, _ in found.shortlists):
+        return found.finish()  # more known regulators than the sampler's tables hold
+    haste, recoil = Surprises.of(timing.coarse, found.guesses())
+    # Misreading looks hasty too, about as much as it recoils.
+    if timing.uneven or (haste > TUNING.telling and haste > 2 * recoil and problem.rates is None):
+        return Sampled(found.finish(), found.shortlists, *timing.fine(), measurement_noise)
+    misread = recoil > TUNING.telling if measurement_noise is None else measurement_noise > 0
+    if misread or not timing.coarse.complete:
+        return Sampled(found.finish(), found.shortlists, timing.coarse, 1, measurement_noise)
+    return found.finish()
 
 
-class _Calibration:
-    """The latest shortlists, and what has been learnt from them."""
+class Calibration:
+    """The latest shortlists, and what has been learnt from them. It starts from counts alone.
 
-    def __init__(self, problem: grnopt.Problem, measurement_noise: float | None) -> None:
-        self._problem, self._states = problem, problem.states()
-        self._handicaps, self._varies = handicaps(self._states), varies(self._states)
-        self._misread, self._misread_given = measurement_noise or 0.0, measurement_noise is not None
+    Args:
+        timed: whether the genes cannot be synchronous.
+    """
+
+    grid: Grid
+    _prior: Hyperprior
+    _objective: Posterior
+
+    def __init__(
+        self, problem: grnopt.Problem, states: grnopt.States, misread: float | None, timed: bool
+    ) -> None:
+        self._problem, self._states, self._seen = problem, states, Observations.of(problem, states)
+        self._handicaps, self._varies = handicaps(states), varies(states)
+        self._misread, self._misread_given = misread or 0.0, misread is not None
         self._smoother: Smoother | None = None
-        self._counted, self._rates = Counted(problem, _RATES), _RATES
-        self._prior = Hyperprior.initial(len(_RATES))
-        self._objective = self._posterior(self._prior, self._counted)
-        self._sets, self._weights = list[grnopt.Sets](), list[Floats]()
+        self._shares: dict[int, Floats] | None = None
+        n_genes = len(problem.genes)
+        self._sets, self._weights, self._fit = list[grnopt.Sets](), list[Floats](), 0.0
+        self._timings = np.tile([1.0, 0.05], (n_genes, 1))
+        free = np.tile(TUNING.rates, (n_genes, 1))
+        given = np.ones(n_genes) if problem.rates is None else problem.rates
+        self._start(free if timed and problem.rates is None else given[:, None])
         self._survey(self._objective, None)
-        self._apparent = self._prior.rates  # of the recorded values, misread ones included
+        loops = self._prior.self_loop > TUNING.few_loops  # as slow genes appear to have
+        if self._sets and loops and self.grid.synchronous and problem.rates is None:
+            self._try_rates(free)
+        self._apparent = self.grid, self._prior  # of the recorded values, misread ones included
         if problem.model.noise is not None:
-            self._rates = np.array([float(problem.model.noise)])
-            self._prior = replace(self._prior, rates=np.ones(1))
-        self._unsmoothed = self._prior, self._sets, self._weights
+            self.grid = self.grid._replace(noises=np.array([float(problem.model.noise)]))
+            self._prior = replace(self._prior, cells=self._prior.cells.sum(axis=1, keepdims=True))
+        self._unsmoothed = self._prior, self._sets, self._weights, self._objective, self._timings
+
+    @property
+    def shortlists(self) -> list[tuple[grnopt.Sets, Floats]]:
+        """Each gene's likeliest sets and their weights; none if the time ran out first."""
+        return list(zip(self._sets, self._weights, strict=True))
+
+    def _start(self, rates: Floats) -> None:
+        self.grid = Grid(np.array(TUNING.noises), rates)
+        self._prior = Hyperprior.initial(self.grid.shape)
+        self._objective = self._posterior(self._prior, self.grid)
+
+    def _try_rates(self, rates: Floats) -> None:
+        """Let genes keep their own time, if that explains more than self-loops do."""
+        rival = copy(self)
+        rival._start(rates)
+        rival._learn(
+            rival._objective,
+            [_with_and_without(gene, sets) for gene, sets in enumerate(self._sets)],
+        )
+        margin = TUNING.own_time[0] + TUNING.own_time[1] * self._varies.sum()
+        # A network in which most genes regulate themselves is no likelier than that.
+        if rival._fit - self._fit > (0 if self._prior.self_loop > TUNING.most_loops else margin):
+            rival._survey(rival._posterior(rival._prior, rival.grid), None)
+            vars(self).update(vars(rival))
 
     def _posterior(
-        self,
-        prior: Hyperprior,
-        counted: Counted,
-        smoothed: Smoothed | None = None,
-        free: bool = True,
+        self, prior: Hyperprior, grid: Grid, smoothed: Smoothed | None = None
     ) -> Posterior:
         edges = SparsePrior(self._problem, prior, self._handicaps)
-        return Posterior(self._problem, edges, counted, smoothed, free_tables=free)
+        return Posterior(edges, Counted(self._problem, grid, self._seen), smoothed, self._timings)
 
-    def _survey(self, objective: Posterior, starts: Sequence[list[list[int]]] | None) -> bool:
+    def _survey(self, objective: Posterior, starts: Starts | None) -> bool:
         """Learn from a round of search, unless the time ran out before its end."""
         findings = grnopt.survey(objective, None if starts is None else dict(enumerate(starts)))
-        by_gene = {gene: objective.shortlist(gene, sets) for gene, sets, *_ in findings}
-        if len(by_gene) < len(self._problem.genes):
-            return False
-        shortlists = [by_gene[gene] for gene in range(len(by_gene))]
-        self._objective, self._sets = objective, [shortlist.sets for shortlist in shortlists]
-        self._prior = self._prior.learn(list(compress(shortlists, self._varies)))
-        self._weights = [self._prior.weigh(shortlist) for shortlist in shortlists]
-        return True
+        by_gene = {gene: sets for gene, sets, *_ in findings}
+        if done := len(by_gene) == len(self._problem.genes):
+            self._learn(objective, [by_gene[gene] for gene in range(len(by_gene))])
+        return done
 
-    def _mean_rates(self) -> Floats:
-        return np.array([own.sum(axis=0) @ self._objective.source.rates for own in self._weights])
+    def _learn(self, objective: Posterior, sets: Sequence[grnopt.Sets]) -> None:
+        shortlists = [objective.shortlist(gene, own) for gene, own in enumerate(sets)]
+        self._objective, self._sets = objective, [shortlist.sets for shortlist in shortlists]
+        self._fit, self._prior = self._prior.learn(list(compress(shortlists, self._varies)))
+        self._weights = [self._prior.weigh(shortlist) for shortlist in shortlists]
+        self._timings = np.array(
+            [
+                objective.source.grid.means(gene, own.sum(axis=0))
+                for gene, own in enumerate(self._weights)
+            ]
+        )
+
+    def guesses(self) -> list[list[Guess]]:
+        return [self._objective.guesses(gene, *own) for gene, own in enumerate(self.shortlists)]
+
+    def _smooth(self, rules: list[list[Guess]], misread: float) -> Smoother:
+        return Smoother(self._states, rules, misread, self._seen.resting, self._problem.clock)
 
     def _smoothed(self) -> Smoothed | None:
         active = [_active(self._prior, weights) for weights in self._weights]
-        return Smoothed(self._smoother, self._rates, active) if self._smoother else None
+        return Smoothed(self._smoother, self.grid, active) if self._smoother else None
 
     def _estimate(self, support: Floats) -> float:
         """The rate of misreading to go on with.
@@ -91,61 +156,74 @@ class _Calibration:
         rates = np.array(TUNING.misread_rates)
         if self._objective.smoothed is None:
             doubt = max(TUNING.doubt, TUNING.doubt_per_value * (self._states.values >= 0).sum())
-            trial = rates[np.abs(rates - np.median(self._mean_rates())).argmin()]
+            trial = rates[np.abs(rates - np.median(self._timings[:, 1])).argmin()]
             return min(float(trial), TUNING.first_misread) if support[0] > -doubt else 0.0
         return float(rates[support.argmax()]) if support.max() > TUNING.convincing else 0.0
 
-    def refine(self) -> bool:
+    def refined(self) -> Self:
+        """After some rounds of smoothing, if any value is in doubt."""
+        rounds = TUNING.rounds if self._states.complete else TUNING.rounds_with_gaps
+        for _ in range(rounds if self._sets else 0):
+            if not self._refine():
+                break
+        return self
+
+    def _refine(self) -> bool:
         """Smooth through the best rules so far and search again. Says whether to go on."""
         states, clock = self._states, self._problem.clock
-        certain = states.complete and not self._misread
-        if (certain and self._misread_given) or clock.expired(0.5):
+        if (states.complete and not self._misread and self._misread_given) or clock.expired(0.5):
             return False
         if annealed := self._smoother is None and needs_annealing(states):
-            rules, starts = anneal(self._problem)
+            rules, starts, self._shares = anneal(self._problem)
         else:
-            rules = list(map(self._objective.guesses, count(), self._sets, self._weights))
+            rules = self.guesses()
             starts = [[row[row >= 0].tolist() for row in sets.regulators] for sets in self._sets]
-        before, smooth = (
-            (self._misread, self._smoother),
-            partial(Smoother, states, rules, clock=clock),
-        )
-        self._smoother = smooth(self._misread)
+        before = self._misread, self._smoother
+        self._smoother = self._smooth(rules, self._misread)
         if not (annealed or self._misread_given or clock.expired(0.5)):
-            estimate = self._estimate(self._smoother.support(self._mean_rates(), self._rates))
+            estimate = self._estimate(self._smoother.support(self._timings[:, 1], self.grid.noises))
             if estimate != self._misread:
-                self._misread, self._smoother = estimate, smooth(estimate)
+                self._misread, self._smoother = estimate, self._smooth(rules, estimate)
         if states.complete and not self._misread:
             self._smoother = None
-            self._prior, self._sets, self._weights = self._unsmoothed
+            self._prior, self._sets, self._weights, self._objective, self._timings = (
+                self._unsmoothed
+            )
             return False
-        if not self._survey(self._posterior(self._prior, self._counted, self._smoothed()), starts):
+        if not self._survey(self._posterior(self._prior, self.grid, self._smoothed()), starts):
             self._misread, self._smoother = before
             return False
         # With no edge to anchor them, more rounds would use hidden values as mere wires.
         return not annealed or any(guess.regulators for own in rules for guess in own)
 
     def finish(self) -> Posterior:
-        problem, counted, smoothed = self._problem, self._counted, self._smoothed()
-        if problem.model.noise is not None:
-            floor = self._misread + _RATES[0] if smoothed else 0
-            counted = Counted(problem, np.maximum(self._rates, floor))
-        final = self._posterior(self._prior, counted, smoothed, problem.model.free_tables)
-        final.estimates, final.notes = {"measurement_noise": self._misread}, tuple(self._notes())
-        if smoothed:
-            final.noise = min(float(self._mean_rates().mean()), 0.499)
+        problem, smoothed = self._problem, self._smoothed()
+        final = self._posterior(self._prior, self.grid, smoothed)
+        final.shares, final.notes = self._shares, tuple(self._notes())
+        final.estimates = {"measurement_noise": self._misread}
+        if not problem.model.free_tables and self.grid.synchronous:
+            floor = (
+                self._misread + TUNING.noises[0]
+                if smoothed and problem.model.noise is not None
+                else 0
+            )
+            grid = self.grid._replace(noises=np.maximum(self.grid.noises, floor))
+            final.modelled = Counted(problem, grid, replace(self._seen, steady=None))
+        if smoothed or not self.grid.synchronous or self._seen.steady:
+            final.noise = min(float(self._timings[:, 1].mean()), 0.499)
+        if not self.grid.synchronous:
+            final.rates = self._timings[:, 0].copy()
         if smoothed and self._states.complete:
             likeliest = grnopt.Transitions.of(smoothed.smoother.likeliest())
-            apparent = replace(self._prior, rates=self._apparent)
-            final.hint = self._posterior(apparent, Counted(problem, _RATES, likeliest))
+            grid, apparent = self._apparent
+            prior = SparsePrior(
+                problem, replace(self._prior, cells=apparent.cells), self._handicaps
+            )
+            counted = Counted(problem, grid, replace(self._seen, transitions=likeliest))
+            final.hint = Posterior(prior, counted, None, self._timings)
         return final
 
     def _notes(self) -> Iterator[str]:
-        if hardly_adjacent(self._states):
-            yield (
-                "Hardly any two observations are adjacent. Other networks may bridge the gaps as "
-                "well as this one, and the probabilities do not allow for them. Known edges help."
-            )
         if self._problem.model.noise == 0 and self._misread and not self._misread_given:
             yield (
                 f"No network explains these data at noise 0 unless {self._misread:.0%} of the "
@@ -153,11 +231,18 @@ class _Calibration:
             )
 
 
+def _with_and_without(gene: int, sets: grnopt.Sets) -> grnopt.Sets:
+    """The sets, and each without its self-loop."""
+    wirings = sets.wirings(gene)
+    bare = [w.without(w.regulators.index(gene)) for w in wirings if gene in w.regulators]
+    return grnopt.Sets.of([*wirings, *bare])
+
+
 def _active(prior: Hyperprior, weights: Floats) -> Ints:
-    """The rates that matter to a gene: its own likeliest, and the commonest if that is far off."""
-    if len(prior.rates) == 1:
+    """The noises that matter to a gene: its own likeliest, and the commonest if that is far off."""
+    if prior.cells.size == 1:
         return np.zeros(1, int)
-    own, commonest = weights.sum(axis=0), int(prior.rates.argmax())
+    own, commonest = weights.sum(axis=0), int(prior.cells.argmax())
     active = own >= TUNING.active_share * own.max()
     active[commonest] |= not active[max(commonest - 1, 0) : commonest + 2].any()
     return np.flatnonzero(active)

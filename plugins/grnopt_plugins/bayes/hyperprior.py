@@ -34,7 +34,7 @@ class SparsePrior(grnopt.EdgePrior):
         return odds
 
     def log_sizes(self, n_ordinary: int) -> Floats:
-        return np.asarray(self._log_sizes - _subsets(n_ordinary))
+        return np.asarray(self._log_sizes - log_subsets(n_ordinary))
 
     def features(self, target: int, sets: grnopt.Sets) -> Floats:
         """For each set: its ordinary regulators other than the target, whether the target is an
@@ -59,7 +59,7 @@ def varies(states: grnopt.States) -> Bools:
 
 
 @lru_cache(256)
-def _subsets(n: int) -> Floats:
+def log_subsets(n: int) -> Floats:
     return np.array([math.log(max(math.comb(n, k), 1)) for k in range(_SIZES)])
 
 
@@ -67,7 +67,7 @@ class Shortlist(NamedTuple):
     """Some regulator sets of one gene that hold most of its posterior.
 
     Attributes:
-        evidence: (sets, rates).
+        evidence: (sets, cells).
         features: (sets, 3), as `SparsePrior.features` gives them.
     """
 
@@ -78,41 +78,42 @@ class Shortlist(NamedTuple):
 
 @dataclass(frozen=True)
 class Hyperprior:
-    """The distributions of the number of ordinary regulators and of the noise rate, and the
-    chance of a self-loop."""
+    """The distributions of the number of ordinary regulators and of the (rates, noises) of the
+    grid, and the chance of a self-loop."""
 
     sizes: Floats
     self_loop: float
-    rates: Floats
+    cells: Floats
 
     @classmethod
-    def initial(cls, n_rates: int) -> Hyperprior:
+    def initial(cls, shape: tuple[int, ...]) -> Hyperprior:
         sizes = TUNING.size_ratio ** np.arange(_SIZES) * (1 - TUNING.size_ratio)
-        return cls(sizes, TUNING.self_loop, np.full(n_rates, 1 / n_rates))
+        return cls(sizes, TUNING.self_loop, np.full(shape, 1 / math.prod(shape)))
 
     def log_prior(self, sizes: Ints, loops: Bools) -> Floats:
         loop = np.where(loops, math.log(self.self_loop), math.log1p(-self.self_loop))
         return np.asarray(np.log(self.sizes)[sizes] + loop)
 
     def _joint(self, evidence: Floats, features: Floats) -> Floats:
-        """(sets, rates) log posterior."""
+        """(sets, cells) log posterior."""
         size, loop, fixed = features.T
         prior = self.log_prior(size.astype(int), loop > 0) + fixed
-        return np.asarray(evidence + np.log(self.rates) + prior[:, None])
+        return np.asarray(evidence + np.log(self.cells.ravel()) + prior[:, None])
 
     def weigh(self, shortlist: Shortlist) -> Floats:
-        """(sets, rates) posterior probabilities."""
+        """(sets, cells) posterior probabilities."""
         joint = self._joint(shortlist.evidence, shortlist.features)
         weights = np.exp(joint - joint.max())
         return np.asarray(weights / weights.sum())
 
-    def learn(self, shortlists: Sequence[Shortlist]) -> Hyperprior:
-        """Empirical Bayes, by EM over the shortlisted sets of these genes."""
+    def learn(self, shortlists: Sequence[Shortlist]) -> tuple[float, Hyperprior]:
+        """Empirical Bayes, by EM over the shortlisted sets of these genes. The log marginal
+        likelihood that it reaches comes first."""
         if not shortlists:
-            return self
+            return 0.0, self
         # That genes merely persist is a rival account, which EM would not reach by itself.
-        rival = replace(Hyperprior.initial(len(self.rates)), self_loop=TUNING.persists)
-        return max((start._fit(shortlists) for start in (self, rival)), key=itemgetter(0))[1]
+        rival = replace(Hyperprior.initial(self.cells.shape), self_loop=TUNING.persists)
+        return max((start._fit(shortlists) for start in (self, rival)), key=itemgetter(0))
 
     def _fit(self, shortlists: Sequence[Shortlist]) -> tuple[float, Hyperprior]:
         """The marginal likelihood that EM reaches from here, and where."""
@@ -121,7 +122,7 @@ class Hyperprior:
         lengths = np.array([len(shortlist.features) for shortlist in shortlists])
         starts = lengths.cumsum() - lengths
         free = np.repeat(lengths > 1, lengths)  # a gene with no choice says nothing of sizes
-        start, learnt = Hyperprior.initial(len(self.rates)), self
+        start, learnt = Hyperprior.initial(self.cells.shape), self
         for _ in range(TUNING.em_steps):
             joint = learnt._joint(evidence, features)
             peaks = np.maximum.reduceat(joint.max(axis=1), starts)
@@ -131,25 +132,27 @@ class Hyperprior:
             by_set = weights.sum(axis=1) * free
             sizes = np.bincount(features[:, 0].astype(int), by_set, _SIZES)
             total = by_set.sum() + TUNING.prior_genes
+            cells = (
+                weights.sum(axis=0).reshape(start.cells.shape) + TUNING.prior_genes * start.cells
+            )
             learnt = Hyperprior(
                 (sizes + TUNING.prior_genes * start.sizes) / total,
                 (by_set @ features[:, 1] + TUNING.prior_genes * start.self_loop) / total,
-                (weights.sum(axis=0) + TUNING.prior_genes * start.rates)
-                / (len(starts) + TUNING.prior_genes),
+                np.outer(cells.sum(axis=1), cells.sum(axis=0)) / cells.sum() ** 2,
             )
         return float((peaks + np.log(totals)).sum()), learnt
 
 
 @kernel
-def sum_over_rates(evidence: Floats, log_rates: Floats) -> Floats:
-    """The log of the row sums of exp(evidence + log_rates)."""
+def sum_over_cells(evidence: Floats, log_weights: Floats) -> Floats:
+    """The log of the row sums of exp(evidence + log_weights)."""
     scores = np.empty(len(evidence))
     for row in range(len(evidence)):
         top, rest = -np.inf, -1.0
-        for rate in range(len(log_rates)):
-            top = max(top, evidence[row, rate] + log_rates[rate])
-        for rate in range(len(log_rates)):
-            below = evidence[row, rate] + log_rates[rate] - top
+        for cell in range(len(log_weights)):
+            top = max(top, evidence[row, cell] + log_weights[cell])
+        for cell in range(len(log_weights)):
+            below = evidence[row, cell] + log_weights[cell] - top
             if below > -24:
                 rest += np.exp(below) if below else 1.0
         scores[row] = top + (np.log(1 + rest) if rest > 0 else 0.0)

@@ -1,6 +1,6 @@
 """The objective: evidence and prior put together."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -8,62 +8,80 @@ import grnopt
 from grnopt import Floats, Sets, Wiring
 
 from .counted import Counted
-from .hyperprior import Shortlist, SparsePrior, sum_over_rates
+from .hyperprior import Shortlist, SparsePrior, sum_over_cells
 from .smoothed import Smoothed
 from .smoother import Guess
 from .tuning import TUNING
 
 
 class Posterior(grnopt.GeneObjective):
-    """Scores from the counts, or from beliefs if `smoothed` is given.
+    """Scores from the counts, or from beliefs if `smoothed` is given. Both are of free tables.
 
-    Beliefs are weighed with free tables. For another model, what its rules gain or lose against
-    free tables on the adjacent observations is added.
+    Attributes:
+        timings: each gene's (rate, noise) as last estimated.
+        modelled: counts under which the model's rules, if they are not free, gain or lose against
+            free tables. That is added.
+        shares: how far rival networks agree on each gene's edges, where there are such.
     """
 
+    modelled: Counted | None = None
+    shares: Mapping[int, Floats] | None = None
+
     def __init__(
-        self,
-        problem: grnopt.Problem,
-        prior: SparsePrior,
-        counted: Counted,
-        smoothed: Smoothed | None = None,
-        *,
-        free_tables: bool = True,
+        self, prior: SparsePrior, counted: Counted, smoothed: Smoothed | None, timings: Floats
     ) -> None:
-        super().__init__(problem)
-        self.prior, self.counted, self.smoothed = prior, counted, smoothed
+        super().__init__(prior.problem)
+        self.prior, self.counted, self.smoothed, self.timings = prior, counted, smoothed, timings
         self.source = smoothed or counted
         self.approximate = smoothed is not None
-        self._free_tables = free_tables
-        self._log_rates = np.log(prior.learnt.rates)
-        self._persistence: dict[tuple[int, bool], Floats] = {}
+        self._log_weights = np.log(prior.learnt.cells.ravel())
+        self._persistence: dict[int, Floats] = {}
+        self._chances: dict[Wiring, Floats] = {}
+        self._drawn: dict[tuple[tuple[int, ...], bytes], grnopt.Rule] = {}
+        self._signed = any(belief.sign for belief in self.problem.prior.beliefs)
 
     def score_gene(self, target: int, sets: Sets) -> Floats:
-        return self._evidence(target, sets) + self.prior.score_gene(target, sets)
+        evidence = self._with_persistence(target, sets, self.source.evidence(target, sets))
+        scores = sum_over_cells(evidence, self._log_weights) + self.prior.score_gene(target, sets)
+        if not (self._signed or self.modelled):
+            return scores
+        candidates, known = self.problem.candidates(target), np.zeros(len(self.problem.genes) + 1)
+        known[candidates.regulators] = candidates.signs  # every other sign is summed out
+        signs = known[sets.regulators].astype(np.int8)
+        if self.modelled:
+            sets = sets._replace(signs=signs, variants=np.full_like(sets.variants, -1))
+            weights = np.log(self.prior.learnt.cells.sum(axis=0))
+            scores += sum_over_cells(self.modelled.model_evidence(target, sets), weights)
+            scores -= sum_over_cells(self.modelled.evidence(target, sets), weights)
+        elif len(rows := np.flatnonzero(signs.any(axis=1))):
+            rate, noise = self.timing(target)
+            scores[rows] += self.counted.sign_evidence(
+                target, sets.rows(rows), signs[rows], rate, max(noise, TUNING.doubting_noise)
+            )
+        return scores
 
-    def _evidence(self, target: int, sets: Sets) -> Floats:
-        def free(source: Counted | Smoothed) -> Floats:
-            evidence = self._with_persistence(source, target, sets, source.evidence(target, sets))
-            return sum_over_rates(evidence, self._log_rates)
+    def timing(self, target: int) -> tuple[float, float]:
+        rate, noise = self.timings[target].tolist()
+        return rate, min(max(noise, TUNING.least_noise), 0.3)
 
-        if self._free_tables:
-            return free(self.source)
-        scores = sum_over_rates(self.counted.model_evidence(target, sets), self._log_rates)
-        return scores + free(self.smoothed) - free(self.counted) if self.smoothed else scores
+    def worth(self, target: int, regulators: grnopt.Ints) -> Floats | float:
+        return 1.0 if self.shares is None else self.shares[target][regulators]
 
-    def _with_persistence(
-        self, source: Counted | Smoothed, target: int, sets: Sets, evidence: Floats
-    ) -> Floats:
+    def _with_persistence(self, target: int, sets: Sets, evidence: Floats) -> Floats:
         """Slow genes are common. Were keeping one's value just one table in four, a gene that
         switched once would be put down to whichever other had switched just before."""
         if len(evidence) and sets.sizes.min() <= 1 <= sets.regulators.shape[1]:
             rows = np.flatnonzero((sets.sizes == 1) & (sets.regulators[:, 0] == target))
             if len(rows):
-                if (key := (target, source is self.smoothed)) not in self._persistence:
-                    self._persistence[key] = source.persistence(target) + np.log(TUNING.persists)
+                if target not in self._persistence:
+                    self._persistence[target] = self.source.persistence(target) + np.log(
+                        TUNING.persists
+                    )
                 free = evidence[rows] + np.log1p(-TUNING.persists)
                 tried = free > -np.inf
-                evidence[rows] = np.where(tried, np.logaddexp(free, self._persistence[key]), free)
+                evidence[rows] = np.where(
+                    tried, np.logaddexp(free, self._persistence[target]), free
+                )
         return evidence
 
     def shortlist(self, target: int, sets: Sets) -> Shortlist:
@@ -72,14 +90,14 @@ class Posterior(grnopt.GeneObjective):
         best = sets.rows(slice(TUNING.shortlisted if self.smoothed else None)).wirings(target)
         sets = Sets.of(list(dict.fromkeys([empty, *best])))
         if self.smoothed:
-            evidence = self.smoothed.evidence(target, sets, every_rate=True)
+            evidence = self.smoothed.evidence(target, sets, every_cell=True)
         else:
             evidence = self.counted.evidence(target, sets)
-        evidence = self._with_persistence(self.source, target, sets, evidence)
+        evidence = self._with_persistence(target, sets, evidence)
         return Shortlist(sets, evidence, self.prior.features(target, sets))
 
     def guesses(self, target: int, sets: Sets, weights: Floats) -> list[Guess]:
-        """The gene's likeliest few rules, from the (sets, rates) posterior of its shortlist. The
+        """The gene's likeliest few rules, from the (sets, cells) posterior of its shortlist. The
         rest of the probability goes to the empty wiring."""
         mass, least = weights.sum(axis=1), TUNING.least_share
         shares = {
@@ -87,21 +105,56 @@ class Posterior(grnopt.GeneObjective):
         }
         if (rest := 1 - sum(shares.values())) > least:
             shares[0] = shares.get(0, 0) + rest
-        found = []
-        for row, share in shares.items():
-            by_rate = weights[row] + 1e-300
-            rate = max(by_rate @ self.source.rates / by_rate.sum(), TUNING.least_rate)
-            regulators = tuple(sets.regulators[row, : sets.sizes[row]].tolist())
-            means = self.source.table(target, regulators, rate) * (1 - 2 * rate)
-            found.append(Guess(regulators, means * share / sum(shares.values())))
-        return found
+        found, kept = [], 0.0
+        for row, own in shares.items():
+            share, regulators = (
+                own / sum(shares.values()),
+                tuple(sets.regulators[row, : sets.sizes[row]].tolist()),
+            )
+            rate, noise = self.source.grid.means(target, weights[row])
+            noise = max(noise, TUNING.least_noise)
+            means = self.source.table(target, regulators, rate, noise) * (1 - 2 * noise)
+            found.append(Guess(regulators, means * share * rate))
+            kept += share * (1 - rate)
+        return found + [Guess((target,), np.array([-kept, kept]))] * (
+            not self.source.grid.synchronous
+        )
 
     def rules(self, wirings: Sequence[Wiring]) -> list[grnopt.Rule]:
-        if not self.smoothed:
-            return super().rules(wirings)
+        return [self._plainest(wiring, self._counts(wiring)) for wiring in wirings]
+
+    def _counts(self, wiring: Wiring) -> Floats:
+        if self.noise is None:  # the transitions say it all
+            return self.problem.transitions().table(*wiring[:2])
+        on = (1 + self.source.table(*wiring[:2], *self.timing(wiring.target))) / 2
+        return self.source.exposure(*wiring[:2])[:, None] * np.column_stack([1 - on, on])
+
+    def _plainest(self, wiring: Wiring, counts: Floats) -> grnopt.Rule:
+        """The best fit, unless only a stray observation or two keep it from being monotone."""
+        if tuple(map(bool, (rule := self.problem.fit(wiring, counts)).signs)) == rule.acts:
+            return rule
+        close = np.abs(np.diff(counts)) < TUNING.stray_margin
+        plain = self.problem.fit(
+            wiring, np.where(close, counts.mean(axis=1, keepdims=True), counts)
+        )
+        return plain if all(plain.signs) and plain.acts == rule.acts else rule
+
+    def draw_rules(self, wirings: Sequence[Wiring], rng: np.random.Generator) -> list[grnopt.Rule]:
+        """Each entry of a free table is drawn by its own posterior."""
+        if not self.problem.model.free_tables:
+            return self.rules(wirings)
         rules = []
         for wiring in wirings:
-            on = (1 + self.smoothed.table(*wiring[:2], min(self.noise or 0.05, 0.3))) / 2
-            counts = self.smoothed.exposure(*wiring[:2])[:, None] * np.column_stack([1 - on, on])
-            rules.append(self.problem.fit(wiring, counts))
+            if (on := self._chances.get(wiring)) is None:
+                means = self.source.table(*wiring[:2], *self.timing(wiring.target))
+                on = self._chances[wiring] = (1 + means) / 2
+            rules.append(self.rule_of(wiring, (rng.random(len(on)) < on).view(np.uint8)))
         return rules
+
+    def rule_of(self, wiring: Wiring, table: grnopt.Bits) -> grnopt.Rule:
+        """The rule with this table, or the nearest that the model and the known signs allow."""
+        if any(wiring.signs) or not self.problem.model.free_tables:
+            return self.problem.fit(wiring, np.eye(2)[table])
+        if (rule := self._drawn.get(key := (wiring.regulators, table.tobytes()))) is None:
+            rule = self._drawn[key] = grnopt.Rule([self.problem.genes[r] for r in key[0]], table)
+        return rule

@@ -7,6 +7,7 @@ import numpy as np
 
 from grnopt import Floats, Ints, Sets, kernel
 
+from .grid import Grid
 from .smoother import Smoother
 from .tuning import TUNING
 
@@ -15,35 +16,35 @@ _LANES = 128
 
 
 class Smoothed:
-    """Gives (sets, rates) log P(target's values | regulators, noise rate), the table summed out.
+    """Gives (sets, noises) log P(target's values | regulators, noise), the table summed out, for
+    synchronous genes.
 
     Args:
-        active: for each gene, the rates worth trying; the rest give -inf.
+        active: for each gene, the noises worth trying; the rest give -inf.
     """
 
-    def __init__(self, smoother: Smoother, rates: Floats, active: Sequence[Ints]) -> None:
-        self.smoother, self.rates, self._active = smoother, rates, active
-        self._obeyed = 1 - 2 * np.maximum(rates, TUNING.least_rate)
+    def __init__(self, smoother: Smoother, grid: Grid, active: Sequence[Ints]) -> None:
+        self.smoother, self.grid, self._active = smoother, grid, active
+        self._obeyed = 1 - 2 * np.maximum(grid.noises, TUNING.least_noise)
 
-    def evidence(self, target: int, sets: Sets, every_rate: bool = False) -> Floats:
-        active = slice(None) if every_rate else self._active[target]
+    def evidence(self, target: int, sets: Sets, every_cell: bool = False) -> Floats:
+        active = slice(None) if every_cell else self._active[target]
         steps = self.smoother.transitions(target)
-        evidence = np.full((len(sets.sizes), len(self.rates)), -np.inf)
+        evidence = np.full((len(sets.sizes), len(self._obeyed)), -np.inf)
         evidence[:, active] = _filter(*steps, sets.regulators, sets.sizes, self._obeyed[active])[0]
         return evidence
 
     def persistence(self, target: int) -> Floats:
-        """(rates,) with the one rule that the gene keeps its value."""
+        """(noises,) with the one rule that the gene keeps its value."""
         before, after = self.smoother.transitions(target)
         return np.asarray(
             np.log(0.5 + np.outer(self._obeyed, before[:, target] * after / 2)).sum(1)
         )
 
-    def table(self, target: int, regulators: tuple[int, ...], rate: float) -> Floats:
+    def table(self, target: int, regulators: tuple[int, ...], _rate: float, noise: float) -> Floats:
         """The posterior mean of each entry of the table, coded as -1 and +1."""
-        size = len(regulators)
+        size, obeyed = len(regulators), np.array([1 - 2 * noise])
         one = np.array([regulators], np.int32), np.array([size], np.int32)
-        obeyed = np.array([1 - 2 * max(rate, TUNING.least_rate)])
         return _filter(*self.smoother.transitions(target), *one, obeyed)[1][: 1 << size, 0].copy()
 
     def exposure(self, target: int, regulators: tuple[int, ...]) -> Floats:

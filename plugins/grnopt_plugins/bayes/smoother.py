@@ -33,9 +33,10 @@ class Smoother:
         states: grnopt.States,
         guesses: Sequence[Sequence[Guess]],
         measurement_noise: float,
+        resting: grnopt.Values,
         clock: grnopt.Clock | None = None,
     ) -> None:
-        self._states = states
+        self._states, self._resting = states, np.where(resting < 0, 0.0, 2.0 * resting - 1)
         self._free = np.asarray(states.clamps[states.series] < 0)
         self._signs = np.where(states.values < 0, 0.0, 2.0 * states.values - 1)
         with np.errstate(divide="ignore"):
@@ -75,7 +76,7 @@ class Smoother:
 
     def transitions(self, target: int) -> tuple[Floats, Floats]:
         """What all else says, the target's own rule left out: the means of the genes before each
-        step, (steps, genes), and of the target after it."""
+        step, (steps, genes), and of the target after it. Steady states follow."""
         if (found := self._recent.get(target)) is None:
             steps = self._steps[np.abs(self._after[self._steps + 1, target]) > 0.02]
             own = slice(*self._starts[target : target + 2])
@@ -84,14 +85,17 @@ class Smoother:
             before[:, inputs] = _rounded(np.tanh(cavity / 2))
             if len(self._recent) > 8:
                 self._recent = {}
-            found = self._recent[target] = before, self._after[steps + 1, target]
+            after = np.append(self._after[steps + 1, target], self._resting[1, :, target])
+            before = np.vstack([before, self._resting[0]])
+            before[len(steps) :, target] = 0
+            found = self._recent[target] = before, after
         return found
 
     def likeliest(self) -> grnopt.States:
         """Each value at its likelier level."""
         return replace(self._states, values=(self._total > 0).astype(np.int8))
 
-    def support(self, noise: Floats, rates: Floats) -> Floats:
+    def support(self, noise: Floats, noises: Floats) -> Floats:
         """The nats that each rate of misreading gains over none. `noise` is that of the guesses.
 
         A value that breaks its rule was flipped in the dynamics if its targets follow it, and
@@ -100,7 +104,7 @@ class Smoother:
         clean = np.clip(self._predicted / np.maximum(1 - 2 * noise, 0.02), -1, 1) * self._free
         fits = _weigh(
             clean, self._signs * self._free, np.tanh(self._onward / 2) * 0.999,
-            1 - 2 * np.maximum(rates, 1e-3), 1 - 2 * np.append(0, TUNING.misread_rates),
+            1 - 2 * np.maximum(noises, 1e-3), 1 - 2 * np.append(0, TUNING.misread_rates),
         ).max(axis=1).sum(axis=0)  # fmt: skip
         return np.asarray(fits[1:] - fits[0])
 

@@ -5,21 +5,40 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Tuning:
-    #: The noise rates summed over, from none to a coin flip.
-    rates: tuple[float, ...] = (0.002, 0.02, 0.05, 0.1, 0.18, 0.32, 0.5)
+    #: The rates summed over, unless the genes are found to be synchronous.
+    rates: tuple[float, ...] = (1.0, 0.8, 0.63, 0.48, 0.35, 0.22, 0.1)
+    #: The nats, in all and for each gene, that free rates must gain over self-loops.
+    own_time: tuple[float, float] = (5.0, 0.5)
+    hidden_steps: int = 3  # in each interval, where genes change faster than they are sampled
+    doubting_noise: float = 0.05  # the least at which a sign is held against the counts
+    few_loops: float = 0.08  # the share of self-loops below which rates are not even tried
+    most_loops: float = 0.4  # the share of self-loops beyond which any gain is enough
+    telling: float = 2.75  # a z-score of surprises that calls for sampling what is hidden
+    chains: int = 3  # of that sampler, each from a network of its own
+    moves: int = 20  # of a gene's rule between two draws of its course
+    work: float = 4e8  # moves x steps for every 30 genes, which is about three seconds
+    sweeps_of_chains: tuple[int, int] = (20, 400)  # the fewest and the most, whatever the work
+    burn_in: float = 0.35  # the share of the sweeps that is not counted
+    draws: int = 20  # as many as a searcher gives
+    first_error: float = 0.02  # the misreading that a chain starts from, and its prior mean
+    first_heed: float = 0.3  # targets' rules are rough at first, and must not dictate courses
+    stray_proposals: float = 10.0  # the weight of all regulators that the counts do not suggest
+    #: The noises summed over, from none to a coin flip.
+    noises: tuple[float, ...] = (0.002, 0.02, 0.05, 0.1, 0.18, 0.32, 0.5)
     size_ratio: float = 0.6  # P(k + 1) / P(k) before learning: 1.5 regulators on average
     self_loop: float = 0.04  # the chance of a self-loop before learning
     prior_genes: int = 8  # those starting values weigh as much as this many genes
     em_steps: int = 12  # enough for the learnt prior to settle
     never_varies: float = -8.0  # the log odds of a regulator that no data could refute
     persists: float = 0.9  # the chance that a gene that only reads itself keeps its value
+    stray_margin: float = 1.5  # a pattern won by fewer observations may bend to a monotone rule
     rounds: int = 2  # of smoothing: one to try misreading, and one to confirm it
     rounds_with_gaps: int = 5  # each round sees a little further into the gaps
     shortlisted: int = 8  # sets kept for a gene where beliefs make them dear to score
     guesses: int = 4  # rules of a gene that the smoother averages over
     least_share: float = 0.03  # a rule less likely than this is not worth smoothing through
     active_share: float = 0.6  # a rate is tried on beliefs if this likely beside the gene's best
-    least_rate: float = 0.003  # beliefs are not exact, so no rule is held to less noise
+    least_noise: float = 0.003  # beliefs are not exact, so no rule is held to less noise
     sweeps: int = 2  # of belief propagation, each forward and back
     sure: float = 0.98  # a mean beyond this is rounded to +-1, which spares most patterns
     #: Those that are tried.
@@ -37,6 +56,9 @@ class Tuning:
     hot: float = 15.0  # nats: an edge comes and goes freely
     cold: float = 1.5  # nats: only single table entries still move
     annealed_noise: float = 0.06  # a usual rate, since none can be estimated yet
+    rivals: int = 6  # of the best runs, whose agreement an edge needs in order to be sure
+    unanimous: float = 0.8  # the worth of one that all have, unless most edges are known: measured
+    unshared: float = 0.2  # the worth of an edge that none of them has
     least_shared: float = 0.25  # two runs share fewer of their edges by chance
     annealed_trust: float = 0.85  # the mean that an annealed rule predicts
 

@@ -67,7 +67,7 @@ class MCMC(grnopt.Searcher):
                 grnopt.polish(task)
         finally:
             if task.log_probability and chains.sampled:
-                task.report(chains.probabilities.mean(axis=0))
+                task.report(chains.probabilities.mean(axis=0), chains.draws)
                 if chains.error > TUNING.disagreement:
                     task.note(f"The chains of mcmc disagree, so probabilities are rough. {_CURE}")
             elif task.log_probability:

@@ -12,6 +12,7 @@ heat would cancel the prior's price of an edge, and hot walkers would only colle
 """
 
 from collections.abc import Callable
+from itertools import takewhile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,6 +45,7 @@ class Chains:
         self._scans = np.empty((0, 1 + len(betas), width))  # scores, then a distribution per beta
         self._index = np.zeros((1, 2), np.int64)
         self.sweeps = self.n_scans = 0
+        self.draws: list[list[int]] = []
 
     @property
     def sampled(self) -> bool:
@@ -83,6 +85,7 @@ class Chains:
                 if give_up():
                     return False
             self.sweeps += count
+            self.draws += [[*takewhile((-1).__ne__, row)] for row in self._states[:, 0].tolist()]
         return True
 
     def _scan(self, requests: Ints) -> None:
