@@ -71,7 +71,7 @@ def _designs(data: TimeSeries) -> list[str]:
         for (times, condition), names in list(alike.items())[:_MOST_DESIGNS]
     ]
     rest = sum(map(len, list(alike.values())[_MOST_DESIGNS:]))
-    return lines + [f"... and {rest:,} more series"] * bool(rest)
+    return lines + [f"... and {rest:,} more"] * bool(rest)
 
 
 def _sampling(times: Floats, unit: str) -> str:

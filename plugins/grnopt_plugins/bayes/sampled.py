@@ -99,13 +99,9 @@ def _run(
     clock: grnopt.Clock,
 ) -> Iterator[_Sample]:
     """The samples after the burn-in, or if the time runs out, at least one."""
-    work = (
-        TUNING.work * max(len(data.seen) / 30, 1) / (TUNING.chains * TUNING.moves * data.seen.size)
-    )
-    n_sweeps, error = (
-        int(np.clip(work, *TUNING.sweeps_of_chains)),
-        TUNING.first_error if misread is None else misread,
-    )
+    work = TUNING.work / (TUNING.chains * TUNING.moves * data.seen.shape[1])
+    n_sweeps = int(np.clip(work, *TUNING.sweeps_of_chains))
+    error = TUNING.first_error if misread is None else misread
     for turn in range(n_sweeps):
         progress = turn / n_sweeps / TUNING.burn_in
         # The first sweeps only make courses that fit the first rules.

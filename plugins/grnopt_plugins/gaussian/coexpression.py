@@ -31,9 +31,14 @@ class Coexpression(IndependentEdges):
         r = np.clip(self._profiles[targets] @ self._profiles[self.sources].T, -0.99, 0.99)
         evidence = -self._count / 2 * np.log1p(-(r**2)) + np.sign(r) * TUNING.together
         evidence[np.arange(len(self._profiles))[targets, None] == self.sources] = TUNING.ruled_out
-        total = np.logaddexp(logsumexp(evidence, axis=1, keepdims=True), -self.usual)
-        posterior = np.minimum(evidence - total, -1e-9)
-        return posterior - np.log(-np.expm1(posterior)), r * np.sqrt(self._count)
+        rivals = np.column_stack([evidence, np.full(len(r), -self.usual)])
+        total = logsumexp(rivals, axis=1, keepdims=True)
+        odds = rivals - total - np.log(-np.expm1(np.minimum(rivals - total, -1e-9)))
+        # The best may be too sure for that subtraction, so its rivals are summed by themselves.
+        best = np.arange(len(r)), rivals.argmax(axis=1)
+        odds[best], rivals[best] = rivals[best], -np.inf
+        odds[best] -= logsumexp(rivals, axis=1)
+        return odds[:, :-1], r * np.sqrt(self._count)
 
     def worth(self, target: int, regulators: Ints) -> Floats:
         return self._worth.of(self.problem, regulators)
