@@ -39,6 +39,7 @@ HEADINGS = {
 }
 _PLURAL = re.compile(r"\d*regulatorgenename|(regulator|tf|target|.*gene|.*factor)s")
 _BETWEEN = re.compile(r"[;|]|,(?!\d\d?\b)")  # not the comma of ARG5,6
+_IS_EDGE = re.compile(r"(is|has)?(true)?(edge|link|label|true|truth|gold|exists)")
 _UNITS = {"", "0", "1", "-1", "+1", "0.0", "1.0", "-1.0"}
 
 
@@ -97,6 +98,8 @@ def by_role(edges: pd.DataFrame, named: dict[str, Hashable], source: str) -> Col
     for i in sorted(set(range(len(labels))) - set(found.values())):
         cells, title = sample(edges.iloc[:, i]), heading(labels[i])
         after = i == max(found[role] for role in PAIR) + 1 and title != "strand"
+        if _IS_EDGE.fullmatch(title) and cells <= _UNITS:
+            columns.setdefault("weight", edges.iloc[:, i])
         if "sign" not in columns | named and _are_signs(cells, after, last=i == len(labels) - 1):
             columns.setdefault("weight" if cells <= _UNITS else "sign", edges.iloc[:, i])
         elif _may_rank(cells, title):

@@ -150,6 +150,13 @@ def _in_sequence(sheet: Sheet, amounts: Floats, is_sheet: bool) -> Floats:
         return np.abs(amounts)
     if dashed.all() or not (rising or (0 in amounts and amounts.max() > 0)):
         sheet.refuse(dashed, f"the dash in {{time!r}} may or may not be a minus sign. {_CURE}")
+    if (
+        cells.str.fullmatch(r"[0-2]\d[0-5]\d").all()
+        and (amounts >= 100).all()
+        and (amounts % 100).any()
+    ):
+        fault = "{time!r} may be a time of day. Write 08:30, or drop the leading zero."
+        sheet.refuse(cells.str.startswith("0"), fault)
     if _may_pass_midnight(sheet, amounts, is_sheet):
         fault = "{time!r} may be early or on the next day. Count on (26:00), or give times=."
         sheet.refuse(np.append(False, (steps < 0) & (amounts[1:] < amounts[0])), fault)

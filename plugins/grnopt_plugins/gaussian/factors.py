@@ -42,7 +42,7 @@ class Factors(NamedTuple):
         while (more := min(int((variances > edge * noise).sum()), most)) > n:
             left = variances[more:].sum() / (n_points - more) / (1 - more / n_genes)
             n, noise = more, max(left, 1e-6)
-        # Chance inflates a sample's leading variances (Baik and Silverstein 2006).
+        # Chance inflates a sample's leading variances; this undoes it.
         half = (variances[:n] / noise + 1 - ratio) / 2
         true = half + np.sqrt(np.maximum(half**2 - variances[:n] / noise, 0))
         return cls(axes[:n].copy(), 1 - 1 / np.sqrt(true))

@@ -14,7 +14,7 @@ def fit_listed(
 ) -> tuple[Floats, float]:
     """The most probable weights and coverage in P(listed) = coverage x expit(features @ weights).
 
-    The share of the clearest pairs that are listed shows the coverage (Elkan and Noto 2008). It is
+    The share of the clearest pairs that are listed shows the coverage. It is
     taken to be no more than `covered`. The first feature is the constant, and a row stands for
     `counts` pairs.
     """

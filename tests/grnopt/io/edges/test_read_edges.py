@@ -191,3 +191,8 @@ def test_irma_zero_means_repression(shared):
     )
     plain = read_edges(shared / "irma/plain/gold-irma.txt", zero="represses").replace(names)
     assert sorted(triples(plain)) == sorted(triples(read_edges(shared / "irma/refNetwork.csv")))
+
+
+def test_a_column_that_says_which_pairs_are_edges_may_stand_anywhere(tmp_path):
+    (path := tmp_path / "gold.csv").write_text("id,is_edge,regulator,target\n7,1,A,B\n8,0,B,A\n")
+    assert grnopt.read_edges(path).regulator.tolist() == ["A"]

@@ -382,3 +382,12 @@ def test_irma_switch_on(shared):
     data = read_series(path, times=np.arange(-20, 300, 20))
     assert_array_equal(data.values, read_series(shared / "irma/plain/switch-on.txt").values)
     assert read_series(path, times=shared / "irma/PseudoTime.csv").step == 10
+
+
+@pytest.mark.parametrize(
+    "text", ["time,A\n0800,1\n0830,2\n0900,4\n", "gene,0800,0830,0900\nA,1,2,4\n"]
+)
+def test_clock_times_without_a_colon_are_asked_about(tmp_path, text):
+    (path := tmp_path / "series.csv").write_text(text)
+    with pytest.raises(GrnoptError, match="time of day"):
+        read_series(path)
