@@ -13,6 +13,8 @@ import numpy as np
 from grnopt import Bits, Bools, Floats, Ints, Values, kernel
 
 WIDEST = 6  # regulators; a table is then one 64-bit word
+_GLIMPSE = 5  # a move is first judged on one part in this many of the steps
+_PLAIN = 1.5  # the nats there that are put down to chance
 _CONSTANT = 0.8  # the share of proposed halves of a table that are all off or all on
 
 
@@ -82,7 +84,7 @@ def sweep(
     """Update every gene once. `heed` is the power at which its targets' courses count."""
     n_genes, n_steps = chain.courses.shape
     weights, forward = np.empty((n_steps, 2)), np.empty((n_steps, 2))
-    patterns = np.empty(n_steps, np.uint8)
+    patterns, few = np.empty(n_steps, np.uint8), np.empty(n_steps // _GLIMPSE + 1, np.uint8)
     for gene in range(n_genes):
         rule, table = chain.rules[gene], chain.tables[gene]
         _fold(gene, chain, data, priors, misread, heed, weights)
@@ -91,23 +93,37 @@ def sweep(
             shares[0, _count(other, chain.rules[other], priors)] += other != gene
             shares[1, chain.rules[other, RATE]] += other != gene
             shares[2, chain.rules[other, NOISE]] += other != gene
-        score, trial, trial_table = -np.inf, rule.copy(), table.copy()
+        score, glimpse, trial, trial_table = -np.inf, 0.0, rule.copy(), table.copy()
         for move in range(moves + 1):
-            trial[:], trial_table[:] = rule, table
+            for i in range(len(rule)):
+                trial[i] = rule[i]
+            for i in range(1 << rule[SIZE]):
+                trial_table[i] = table[i]
             back = _propose(gene, trial, trial_table, priors, rng) if move else 0.0
             if back == -np.inf:
                 continue
-            tried = _log_prior(gene, trial, trial_table, priors, shares)
-            if tried > -np.inf:
-                _patterns(gene, trial, chain.courses, patterns)
-                tried += _forward(
-                    gene, trial, trial_table, patterns, data, priors, weights, forward
-                )
-            if not move or np.log(rng.random()) < tried - score + back:
-                rule[:], table[:], score = trial, trial_table, tried
+            prior = _log_prior(gene, trial, trial_table, priors, shares)
+            if prior == -np.inf:
+                continue
+            # Most moves are plainly bad on a part of the steps. Judging in two stages keeps the
+            # posterior, since the second takes back what the first counted (delayed acceptance).
+            _patterns(gene, trial, chain.courses, few)
+            glimpsed = _forward(gene, trial, trial_table, few, data, priors, weights, forward)
+            first = _beyond_chance(glimpsed, glimpse)
+            if move and np.log(rng.random()) > first:
+                continue
+            _patterns(gene, trial, chain.courses, patterns)
+            fit = _forward(gene, trial, trial_table, patterns, data, priors, weights, forward)
+            if not move or np.log(rng.random()) < prior + fit - score + back - first:
+                rule[:], table[:], score, glimpse = trial, trial_table, prior + fit, glimpsed
         _patterns(gene, rule, chain.courses, patterns)
         _forward(gene, rule, table, patterns, data, priors, weights, forward)
         _draw(gene, chain, patterns, data, priors, forward, rng)
+
+
+@kernel
+def _beyond_chance(new: float, old: float) -> float:
+    return max(new - old - _PLAIN, 0.0) + min(new - old + _PLAIN, 0.0)
 
 
 @kernel
@@ -176,7 +192,7 @@ def _forward(
     states. `forward` gets the chances of its values given the steps so far, up to a factor."""
     chances, free = _chances(gene, rule, table, priors), data.free[gene]
     off, on, total, pattern = 1.0, 0.0, 0.0, np.uint8(0)
-    for t in range(len(weights)):
+    for t in range(len(patterns)):
         if free[t]:
             off, on = (
                 off * chances[pattern, 0, 0] + on * chances[pattern, 1, 0],

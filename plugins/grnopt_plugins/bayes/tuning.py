@@ -15,8 +15,8 @@ class Tuning:
     most_loops: float = 0.4  # the share of self-loops beyond which any gain is enough
     telling: float = 2.75  # a z-score of surprises that calls for sampling what is hidden
     chains: int = 3  # of that sampler, each from a network of its own
-    moves: int = 20  # of a gene's rule between two draws of its course
-    work: float = 4e8 / 30  # moves x steps for each gene, which is about a tenth of a second
+    moves: int = 40  # of a gene's rule between two draws of its course
+    work: float = 2.3e7  # moves x steps for each gene, which is about a tenth of a second
     sweeps_of_chains: tuple[int, int] = (20, 400)  # the fewest and the most, whatever the work
     burn_in: float = 0.35  # the share of the sweeps that is not counted
     draws: int = 20  # as many as a searcher gives
