@@ -19,18 +19,18 @@ class Coexpression(IndependentEdges):
     """
 
     def __init__(self, problem: grnopt.Problem, sources: Ints, worth: Worth) -> None:
-        super().__init__(problem, sources)
         data = problem.experiment.averaged()
-        self._profiles = profiles(standard_logs(data), TUNING.damping)
+        own = profiles(standard_logs(data), TUNING.damping)
+        super().__init__(problem, sources, own, own[sources])
         self._worth = worth
         self.usual = -np.log(len(sources)) - TUNING.unexplained
         self._count = max(data.measured.sum() / worth.inflation, TUNING.fewest_counted)
         self.estimates = {"evidence": "coexpression", **worth.estimates}
 
     def judge(self, targets: slice) -> tuple[Floats, Floats]:
-        r = np.clip(self._profiles[targets] @ self._profiles[self.sources].T, -0.99, 0.99)
+        r = np.clip(self.profiles[targets] @ self.guides.T, -0.99, 0.99)
         evidence = -self._count / 2 * np.log1p(-(r**2)) + np.sign(r) * TUNING.together
-        evidence[np.arange(len(self._profiles))[targets, None] == self.sources] = TUNING.ruled_out
+        evidence[np.arange(len(self.profiles))[targets, None] == self.sources] = TUNING.ruled_out
         rivals = np.column_stack([evidence, np.full(len(r), -self.usual)])
         total = logsumexp(rivals, axis=1, keepdims=True)
         odds = rivals - total - np.log(-np.expm1(np.minimum(rivals - total, -1e-9)))

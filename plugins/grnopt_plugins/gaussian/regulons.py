@@ -34,7 +34,9 @@ class RegulonObjective(IndependentEdges):
     """Each pair's log odds are a weighted sum of its evidence."""
 
     def __init__(self, problem: Problem, known: KnownEdges, blind: Calibration) -> None:
-        super().__init__(problem, blind.dynamics.sources)
+        view, taught = known.views[-1], known.chances.sum(axis=1) > 0
+        guides = np.where(taught[:, None], known.signed @ view, view[known.sources])
+        super().__init__(problem, known.sources, view, guides)
         worth = blind.worth()
         self._evidence, self._findings, self._worth = (
             Resemblance(known),
@@ -46,7 +48,7 @@ class RegulonObjective(IndependentEdges):
         )
         self._known, self._flat = known.chances, blind.dynamics.levels.flat
         # Nothing can be learnt about a named regulator that has no known target.
-        self._untaught = (known.chances.sum(axis=1) == 0) & (problem.prior.regulators is not None)
+        self._untaught = ~taught & (problem.prior.regulators is not None)
 
         features, labels, counts = self._examples()
         # The list is no fuller than its share of the genes, unless one regulon would then be all.
