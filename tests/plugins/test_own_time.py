@@ -115,3 +115,17 @@ def test_draws_follow_the_probabilities_and_are_saved(world, searcher, tmp_path)
 
 def test_a_greedy_search_draws_nothing():
     assert grnopt.infer(sample("synchronous"), searcher="sffs").draws == ()
+
+
+def test_synchronous_genes_need_a_grid():
+    with pytest.raises(grnopt.PairingError, match="step="):
+        grnopt.infer(sample("asynchronous, uneven times"), "agn:rates=1")
+
+
+def test_a_gene_too_wide_to_sample_is_counted_and_the_result_says_so():
+    known = pd.DataFrame({"regulator": TRUTH.genes[1:8], "target": "G1"})
+    with pytest.warns(grnopt.GrnoptWarning, match="Gaps were left out"):
+        result = grnopt.infer(
+            sample("rate 0.5, 70% missing"), "agn:rates=0.5", prior=grnopt.Prior.from_frame(known)
+        )
+    assert len(result.network.rules["G1"].regulators) >= 7

@@ -32,6 +32,11 @@ from .tuning import TUNING
 
 Starts = Sequence[list[list[int]]]
 
+_UNSAMPLED = (
+    f"With over {TUNING.most_sampled:,} genes, or over {WIDEST} known regulators of one, hidden "
+    "values are not sampled. Gaps were left out, and uneven intervals taken as equal."
+)
+
 
 def calibrate(problem: grnopt.Problem, measurement_noise: float | None) -> grnopt.Objective:
     """Counts serve where nothing is hidden. Otherwise synchronous genes are smoothed, and those
@@ -40,8 +45,12 @@ def calibrate(problem: grnopt.Problem, measurement_noise: float | None) -> grnop
     found = Calibration(problem, timing.coarse, measurement_noise, timing.uneven)
     if found.grid.synchronous or not found.shortlists:
         return found.refined().finish()
-    if any(sets.sizes.min() > WIDEST for sets, _ in found.shortlists):
-        return found.finish()  # more known regulators than the sampler's tables hold
+    too_wide = any(sets.sizes.min() > WIDEST for sets, _ in found.shortlists)
+    if too_wide or len(problem.genes) > TUNING.most_sampled:
+        final = found.finish()
+        if timing.uneven or not timing.coarse.complete:
+            final.notes += (_UNSAMPLED,)
+        return final
     haste, recoil = Surprises.of(timing.coarse, found.guesses())
     # Misreading looks hasty too, about as much as it recoils.
     if timing.uneven or (haste > TUNING.telling and haste > 2 * recoil and problem.rates is None):

@@ -26,7 +26,8 @@ class Timing:
     @classmethod
     def of(cls, problem: Problem) -> Timing:
         data = problem.data
-        if data.on_grid or data.odd_times:
+        synchronous = problem.rates is not None and (problem.rates == 1).all()
+        if data.on_grid or data.odd_times or synchronous:  # the last two are refused off the grid
             return cls(problem, problem.states(), uneven=False)
         return cls(problem, States.of(data.take(data.measured), problem.thresholds()), uneven=True)
 
