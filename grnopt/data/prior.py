@@ -34,6 +34,11 @@ class Belief(NamedTuple):
     sign: int = 0
     probability: float | None = None
 
+    @property
+    def likely(self) -> bool:
+        """Whether the edge is known, or more probable than not."""
+        return bool(self.present) or (self.probability or 0) > 0.5
+
 
 @dataclass(frozen=True, eq=False)
 class Candidates:

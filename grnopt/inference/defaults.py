@@ -57,7 +57,7 @@ def given(data: TimeSeries, prior: Prior) -> Iterator[str]:
 
 def _teaches(prior: Prior) -> bool:
     """Whether there are enough known edges to learn from, and other pairs to predict."""
-    targets = {b.target for b in prior.beliefs if b.present or (b.probability or 0) > 0.5}
+    targets = {belief.target for belief in prior.beliefs if belief.likely}
     return prior.others == "unknown" and len(targets) >= TUNING.known_targets
 
 

@@ -34,9 +34,8 @@ class Grid(NamedTuple):
         """The rate and the noise under these weights of the cells."""
         rates, noises = self.cells(target)
         weights = (weights + 1e-300) / (weights + 1e-300).sum()
-        return (1.0 if self.synchronous else min(float(weights @ rates), 1.0)), float(
-            weights @ noises
-        )
+        rate = 1.0 if self.synchronous else min(float(weights @ rates), 1.0)
+        return rate, float(weights @ noises)
 
     def divided(self, steps: float) -> "Grid":
         """The rates for steps that many times shorter."""

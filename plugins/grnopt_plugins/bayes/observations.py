@@ -44,10 +44,8 @@ class Observations:
         """Block by block: (sets, patterns, 6) tallies, the sets' sizes, and (sets, 6) what is in
         no pattern because a regulator is missing."""
         n, width = sets.regulators.shape
-        totals, stride = (
-            self._count(target, Sets.of([Wiring(target, (), ())])),
-            max(_CELLS_AT_ONCE >> width, 1),
-        )
+        totals = self._count(target, Sets.of([Wiring(target, (), ())]))
+        stride = max(_CELLS_AT_ONCE >> width, 1)
         for first in range(0, max(n, 1), stride):
             part = Sets._make(column[first : first + stride] for column in sets)
             tallies = self._count(target, part)

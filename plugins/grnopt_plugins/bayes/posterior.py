@@ -107,18 +107,16 @@ class Posterior(grnopt.GeneObjective):
             shares[0] = shares.get(0, 0) + rest
         found, kept = [], 0.0
         for row, own in shares.items():
-            share, regulators = (
-                own / sum(shares.values()),
-                tuple(sets.regulators[row, : sets.sizes[row]].tolist()),
-            )
+            share = own / sum(shares.values())
+            regulators = tuple(sets.regulators[row, : sets.sizes[row]].tolist())
             rate, noise = self.source.grid.means(target, weights[row])
             noise = max(noise, TUNING.least_noise)
             means = self.source.table(target, regulators, rate, noise) * (1 - 2 * noise)
             found.append(Guess(regulators, means * share * rate))
             kept += share * (1 - rate)
-        return found + [Guess((target,), np.array([-kept, kept]))] * (
-            not self.source.grid.synchronous
-        )
+        if not self.source.grid.synchronous:
+            found.append(Guess((target,), np.array([-kept, kept])))
+        return found
 
     def rules(self, wirings: Sequence[Wiring]) -> list[grnopt.Rule]:
         return [self._plainest(wiring, self._counts(wiring)) for wiring in wirings]

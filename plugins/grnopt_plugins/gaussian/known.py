@@ -21,12 +21,14 @@ class KnownEdges(NamedTuple):
         chances: (sources, genes), the probability of each edge that is known or likely.
         signed: the same times its sign. Without signs a regulon is taken to move as one, and with
             its regulator's transcript.
+        logs: (genes, samples), standardised.
         views: the genes' profiles, damped to different degrees.
     """
 
     sources: Ints
     chances: csr_array
     signed: csr_array
+    logs: Floats
     views: list[Floats]
 
     @classmethod
@@ -35,9 +37,9 @@ class KnownEdges(NamedTuple):
         index = {gene: i for i, gene in enumerate(problem.genes)}
         position = {problem.genes[source]: i for i, source in enumerate(sources)}
         edges = sorted(
-            (position[regulator], index[target], chance or 1.0, sign)
-            for regulator, target, present, sign, chance in problem.prior.beliefs
-            if (present or (chance or 0) > 0.5) and regulator != target and regulator in position
+            (position[b.regulator], index[b.target], b.probability or 1.0, b.sign)
+            for b in problem.prior.beliefs
+            if b.likely and b.regulator != b.target and b.regulator in position
         )
         if (
             len({edge[1] for edge in edges}) < TUNING.fewest_known
@@ -53,17 +55,17 @@ class KnownEdges(NamedTuple):
         views = [profiles(logs, share) for share in TUNING.regulon_damping]
         has_signs = np.bincount(rows, signs != 0, len(sources))[:, None] > 0
         guide = np.where(has_signs, matrix(chances * signs) @ views[0], views[0][sources])
-        side = np.where(((matrix(chances) @ views[0]) * guide).sum(axis=1) < 0, -1, 1)
-        return cls(
-            sources, matrix(chances), matrix(chances * np.where(signs, signs, side[rows])), views
-        )
+        known = matrix(chances)
+        side = np.where(((known @ views[0]) * guide).sum(axis=1) < 0, -1, 1)
+        signed = matrix(chances * np.where(signs, signs, side[rows]))
+        return cls(sources, known, signed, logs, views)
 
     def activities(self, problem: Problem) -> pd.DataFrame:
         """In each sample, the mean of each regulator's known targets: in standard deviations on
         the log scale, and turned round where it represses."""
         data, sizes = problem.experiment, self.chances.sum(axis=1)
         regulons = np.flatnonzero(sizes)
-        means = (self.signed @ standard_logs(data))[regulons] / sizes[regulons, None]
+        means = (self.signed @ self.logs)[regulons] / sizes[regulons, None]
         return pd.DataFrame(
             np.where(data.measured, means, np.nan).T,
             [data.place(row) for row in range(len(data.times))],

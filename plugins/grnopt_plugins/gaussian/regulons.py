@@ -38,11 +38,8 @@ class RegulonObjective(IndependentEdges):
         guides = np.where(taught[:, None], known.signed @ view, view[known.sources])
         super().__init__(problem, known.sources, view, guides)
         worth = blind.worth()
-        self._evidence, self._findings, self._worth = (
-            Resemblance(known),
-            blind.findings,
-            worth.chance,
-        )
+        self._evidence = Resemblance(known)
+        self._findings, self._worth = blind.findings, worth.chance
         self._coexpression = (
             Coexpression(blind.problem, self.sources, worth) if blind.confounded else None
         )
