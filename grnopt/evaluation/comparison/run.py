@@ -9,6 +9,7 @@ from numba.core import event
 
 from grnopt._base.clock import is_interrupt
 from grnopt._base.errors import GrnoptError, GrnoptWarning, PairingError
+from grnopt.analysis.holdout import prediction_errors, split
 from grnopt.data.series import TimeSeries
 from grnopt.inference.infer import infer
 from grnopt.inference.result import Result
@@ -19,7 +20,6 @@ from grnopt.scoring.scorer import Scorer
 from grnopt.search.searcher import Searcher
 
 from .case import Case
-from .holdout import prediction_errors, split
 
 HELD_OUT = ("prediction_error", "no_change_error")
 _BRIEF = 20.0  # seconds; beside a longer run the import of a library hardly shows

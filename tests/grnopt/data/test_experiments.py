@@ -8,7 +8,7 @@ import pytest
 
 import grnopt
 from grnopt import GrnoptError, TimeSeries
-from grnopt.evaluation.comparison.holdout import split
+from grnopt.analysis.holdout import split
 
 TRUTH = grnopt.random_network(8, 2, noise=0.05, seed=1)
 BOOLEAN = TRUTH.simulate(30, n_series=4)

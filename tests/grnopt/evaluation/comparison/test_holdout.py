@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import grnopt
-from grnopt.evaluation.comparison.holdout import prediction_errors, split
+from grnopt.analysis.holdout import prediction_errors, split
 
 SWAP = grnopt.Network({"B": grnopt.Rule(["A"], [0, 1]), "A": grnopt.Rule(["B"], [1, 0])})
 
