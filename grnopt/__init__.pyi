@@ -29,6 +29,7 @@ from .evaluation.comparison.compare import compare as compare
 from .evaluation.comparison.comparison import Comparison as Comparison
 from .evaluation.comparison.study import read_study as read_study
 from .evaluation.metrics import evaluate as evaluate
+from .inference.callback import Step as Step
 from .inference.infer import infer as infer
 from .inference.result import Result as Result
 from .inference.score import score as score

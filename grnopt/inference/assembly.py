@@ -8,13 +8,17 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from grnopt._base.arrays import Ints
 from grnopt._base.errors import listed
 from grnopt.data.prior import MAX_REGULATORS
 from grnopt.data.series import TimeSeries
 from grnopt.networks.network import Network, Origin
 from grnopt.networks.rule import Rule
+from grnopt.scoring.objective import Objective
+from grnopt.scoring.problem import Problem
 from grnopt.search.history import count_evaluations, history
 from grnopt.search.rounds import Plan, Searched
+from grnopt.topology.wiring import Wiring
 
 from .defaults import given
 from .draws import drawn_rules
@@ -26,23 +30,10 @@ def assemble(data: TimeSeries, searched: Searched, settings: Settings) -> Result
     """The result, with the genes in the order of the user's data."""
     plan, objective, problem = searched.plan, searched.plan.objective, searched.plan.problem
     sign, ended = 1.0 if plan.scorer.higher_is_better else -1.0, problem.clock.elapsed
-    genes = list(dict.fromkeys((*data.genes, *data.inputs)))
-    columns = pd.Index(problem.genes).get_indexer(pd.Index(genes))
-
-    def by_name(rules: Sequence[Rule]) -> dict[str, Rule]:
-        inputs = {name: Rule.input(name) for name in data.inputs}
-        return {genes[i]: rules[gene] for i, gene in enumerate(columns.tolist())} | inputs
-
+    genes, columns = _users_order(data, problem)
     drawn = drawn_rules(searched, settings["seed"])
-    rules = objective.rules(searched.wirings)
-    noise = next((n for n in (problem.model.noise, objective.noise) if n is not None), None)
-    rates = objective.rates if problem.rates is None else problem.rates
-    network = Network(
-        by_name(rules),
-        problem.error_rate(searched.wirings, rules) if noise is None else noise,
-        None if rates is None else rates[columns],
-        origin=Origin(problem.model, problem.discretizer, problem.prior),
-    )
+    network = network_of(data, objective, searched.wirings)
+    rules = [network.rules[gene] for gene in problem.genes]
     final_score = objective.final_score(network)
     candidates, rescored = candidate_edges(searched, rules)
 
@@ -69,8 +60,32 @@ def assemble(data: TimeSeries, searched: Searched, settings: Settings) -> Result
         seconds=problem.clock.elapsed,
         preparation=problem.preparation,
         activities=objective.activities,
-        draws=tuple(replace(network, rules=by_name(rules)) for rules in drawn),
+        draws=tuple(replace(network, rules=_by_name(data, problem, rules)) for rules in drawn),
     )
+
+
+def network_of(data: TimeSeries, objective: Objective, wirings: Sequence[Wiring]) -> Network:
+    """The wirings with their fitted rules, noise and rates."""
+    problem, rules = objective.problem, objective.rules(wirings)
+    noise = next((n for n in (problem.model.noise, objective.noise) if n is not None), None)
+    rates = objective.rates if problem.rates is None else problem.rates
+    return Network(
+        _by_name(data, problem, rules),
+        problem.error_rate(wirings, rules) if noise is None else noise,
+        None if rates is None else rates[_users_order(data, problem)[1]],
+        origin=Origin(problem.model, problem.discretizer, problem.prior),
+    )
+
+
+def _users_order(data: TimeSeries, problem: Problem) -> tuple[list[str], Ints]:
+    """The genes as the user's data list them, and the place of each among the problem's."""
+    genes = list(dict.fromkeys((*data.genes, *data.inputs)))
+    return genes, pd.Index(problem.genes).get_indexer(pd.Index(genes))
+
+
+def _by_name(data: TimeSeries, problem: Problem, rules: Sequence[Rule]) -> dict[str, Rule]:
+    own = dict(zip(problem.genes, rules, strict=True))
+    return {gene: own[gene] for gene in data.genes} | {n: Rule.input(n) for n in data.inputs}
 
 
 def _left_out(plan: Plan) -> Iterator[str]:

@@ -22,6 +22,7 @@ _STOPS = {
     "stall": "the searcher found nothing new to try",
     "time_limit": "CUT SHORT by the time limit",
     "interrupt": "CUT SHORT by an interrupt",
+    "callback": "CUT SHORT by the callback",
 }
 
 

@@ -1,7 +1,11 @@
 """Running a searcher on an objective: once for the whole network, or once for each gene."""
 
+import inspect
 import math
-from collections.abc import Callable, Sequence
+import warnings
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -16,11 +20,15 @@ from grnopt.topology.wiring import Wiring
 
 from .ledger import Ledger
 from .searcher import Searcher
+from .start import as_choices
 from .task import Limits, Task
+from .watching import Patchwork, Watch, in_order
 
-CUT_SHORT = ("interrupt", "time_limit")
+CUT_SHORT = ("interrupt", "time_limit", "callback")
 _STOPS = (*CUT_SHORT, "budget", "patience", "stall", "searcher", "exhausted")
 _MAX_ROUNDS = 4  # an estimate of the noise has mostly settled after two
+
+_Ended = Generator[tuple[int, tuple[Ledger, Sequence[Wiring]]], None, None]
 
 
 @dataclass(frozen=True)
@@ -66,6 +74,8 @@ class Searched:
     plan: Plan
     ledgers: Sequence[Ledger]
     wirings: Sequence[Wiring]
+    #: Whether the callback ended the round between two genes.
+    called_off: bool = False
 
     @property
     def stopped_by(self) -> str:
@@ -73,6 +83,8 @@ class Searched:
         clock = self.plan.problem.clock
         if clock.interrupted or clock.cut_short:
             return "interrupt" if clock.interrupted else "time_limit"
+        if self.called_off:
+            return "callback"
         return min({ledger.stopped_by for ledger in self.ledgers}, key=_STOPS.index)
 
 
@@ -84,6 +96,8 @@ class Round:
         seed: the run's seed and the round's number.
         takes_rough: whether a gene that runs out of time may take its wiring from the scorer's
             survey. Not for a searcher that the user named, which must be judged by what it found.
+        start: a wiring for each gene, which the first round scores first.
+        watch: who is told of the search, always in the calling process.
     """
 
     plan: Plan
@@ -91,6 +105,8 @@ class Round:
     limits: Limits
     seed: tuple[int, int]
     takes_rough: bool
+    start: Sequence[Wiring] | None = None
+    watch: Watch | None = None
 
     def run(self, earlier: Searched | None, progress: bool) -> Searched:
         plan, problem, clock = self.plan, self.plan.problem, self.plan.problem.clock
@@ -99,21 +115,44 @@ class Round:
             with bar(progress, self.limits.budget, "evaluations") as report:
                 ledger, whole = self._search(math.inf, (0, ledgers[0]), report)
             return Searched(plan, [ledger], whole)
-        # Early in the run there is no hurry, and the first genes also pay for loading the kernels.
-        work = partial(self._search, clock.elapsed + clock.remaining / 4)
-        items, reached = [] if clock.expired() else list(enumerate(ledgers)), dict[int, Wiring]()
-        with bar(progress, len(ledgers), "genes") as report:
-            for gene, done in spread_until(work, items, problem.n_jobs, clock, clock.expired):
-                ledgers[gene], (reached[gene],) = done
-                clock.interrupted |= ledgers[gene].stopped_by == "interrupt"
+        before, reached = earlier.wirings if earlier else self.start, dict[int, Wiring]()
+        whole_network = self._patchwork(before, ledgers)
+        stop = bool(whole_network and not earlier and whole_network.begin())
+        ended = self._search_genes([] if stop or clock.expired() else ledgers)
+        with bar(progress, len(ledgers), "genes") as report, _left_quietly(ended):
+            for gene, (ledger, (best,)) in ended:
+                ledgers[gene], reached[gene] = ledger, best
+                clock.interrupted |= ledger.stopped_by == "interrupt"
                 report(len(reached))
+                if stop := bool(whole_network and whole_network.update(ledger, best)):
+                    break
         wirings = []
         for gene, ledger in enumerate(ledgers):
             if (wiring := reached.get(gene)) is None:
                 ledger.score, ledger.posterior = math.nan, None
-                wiring = earlier.wirings[gene] if earlier else self._rough(gene)
+                wiring = before[gene] if before else None if stop else self._rough(gene)
             wirings.append(wiring or problem.empty_wiring(gene, signed=plan.signed))
-        return Searched(plan, ledgers, wirings)
+        return Searched(plan, ledgers, wirings, stop)
+
+    def _search_genes(self, ledgers: Sequence[Ledger]) -> _Ended:
+        problem, clock = self.plan.problem, self.plan.problem.clock
+        # Early in the run there is no hurry, and the first genes also pay for loading the kernels.
+        work = partial(replace(self, watch=None)._search, clock.elapsed + clock.remaining / 4)
+        # Threads would write into the ledgers of genes that a stop leaves out.
+        items = list(enumerate(deepcopy(ledgers) if self.watch else ledgers))
+        ended = spread_until(work, items, problem.n_jobs, clock, clock.expired)
+        yield from in_order(ended) if self.watch else ended
+
+    def _patchwork(
+        self, wirings: Sequence[Wiring] | None, ledgers: Sequence[Ledger]
+    ) -> Patchwork | None:
+        plan, genes = self.plan, range(self.plan.n_searches)
+        if not self.watch or plan.problem.clock.expired():
+            return None
+        assert isinstance(plan.objective, GeneObjective)
+        wirings = wirings or [plan.problem.empty_wiring(g, signed=plan.signed) for g in genes]
+        sign = 1.0 if plan.scorer.higher_is_better else -1.0
+        return Patchwork(self.watch, plan.objective, sign, wirings, ledgers)
 
     def task(
         self,
@@ -122,9 +161,10 @@ class Round:
         deadline: float = math.inf,
         report: Callable[[int], object] | None = None,
     ) -> Task:
+        space = self.plan.space(search)
         return Task(
             self.plan.objective,
-            self.plan.space(search),
+            space,
             higher_is_better=self.plan.scorer.higher_is_better,
             log_probability=self.plan.scorer.log_probability,
             seed=(*self.seed, search),
@@ -132,6 +172,8 @@ class Round:
             ledger=ledger,
             n_jobs=1 if self.plan.splits else self.plan.problem.n_jobs,
             on_progress=report,
+            start=as_choices(space, self.start) if self.start else None,
+            watch=self.watch,
         )
 
     def _search(
@@ -156,6 +198,17 @@ class Round:
         plan = self.plan
         allowed = self.takes_rough or plan.problem.clock.interrupted
         return plan.problem.rough.get(gene) if allowed and plan.splits and not plan.signed else None
+
+
+@contextmanager
+def _left_quietly(ended: _Ended) -> Iterator[None]:
+    """End the workers' jobs on leaving, without joblib's warning that nobody took their results."""
+    try:
+        yield
+    finally:
+        if inspect.getgeneratorstate(ended) == inspect.GEN_SUSPENDED:
+            with warnings.catch_warnings(action="ignore", category=UserWarning):
+                ended.close()
 
 
 def alternate(current: Round, progress: bool) -> Searched:

@@ -21,6 +21,7 @@ from grnopt.topology.wiring import Wiring
 
 from .climbing import climb
 from .ledger import Ledger
+from .watching import Sighting, Watch
 
 N_DRAWS = 20
 _STALL = 500  # calls in a row that ask for nothing new
@@ -69,6 +70,8 @@ class Task:
         ledger: Ledger | None = None,
         n_jobs: int = 1,
         on_progress: Callable[[int], object] | None = None,
+        start: tuple[int, ...] | None = None,
+        watch: Watch | None = None,
     ) -> None:
         self.space, self.log_probability = space, log_probability
         self.splits = isinstance(objective, GeneObjective) and len(space.genes) == 1
@@ -77,6 +80,7 @@ class Task:
         self._seed, self._limits = seed, limits or Limits()
         self._clock = objective.problem.clock
         self._n_jobs, self._on_progress = n_jobs, on_progress
+        self._start, self._watch = start, watch
         self._cache: dict[int, float] = {}
         self._idle_calls = self._spent = 0
         self._slice = 1 << 13 if self.splits else 1
@@ -113,7 +117,8 @@ class Task:
 
     @property
     def has_hint(self) -> bool:
-        return self._objective.hint is not None
+        """Whether anything says where to look: the scorer's hint, or the user's start."""
+        return self._objective.hint is not None or self._start is not None
 
     def hint(self, candidates: ArrayLike) -> Floats:
         """A free, rough stand-in for `evaluate`, in its units. Zeros if the scorer has none."""
@@ -134,7 +139,9 @@ class Task:
 
     @cached_property
     def start(self) -> Values:
-        """Where the hint is highest; the empty candidate if there is no hint."""
+        """The user's start, or else where the hint is highest, or else the empty candidate."""
+        if self._start is not None:
+            return np.asarray(self.space.to_candidates(self.space.rows([self._start]))[0])
         hint = self._objective.hint
         if hint is None:
             return self.space.empty.copy()
@@ -237,6 +244,10 @@ class Task:
         try:
             if previous is not None:
                 self.rescore()
+            elif self._start is not None or self.space.size == 1:
+                ledger.best, ledger.used = self._start, 1
+                self.rescore()
+                self._tell(self.best_choices, ledger.score, improved=True)
             if self.space.size == 1:
                 raise Stop("exhausted")
             with self._clock.abortable():
@@ -302,16 +313,34 @@ class Task:
             if len(part) == self._slice:
                 pace = _SLICE_SECONDS * self._n_jobs**2 / (time.perf_counter() - began + 1e-9)
                 self._slice = min(max(int(len(part) * min(pace, 16)), self._n_jobs), 1 << 16)
-            first = ledger.used + (not free)
-            # A move may be scored twice, but no search can try more than there is.
-            charged = 0 if free else len(part)
-            ledger.used = min(ledger.used + charged, self.space.size)
-            self._spent += charged
-            ledger.record(part, slices[-1], self.space.choice_adds, first, self._clock.elapsed)
+            (self._book_watched if self._watch else self._book)(part, slices[-1], free)
             done += len(part)
             if self._on_progress:
                 self._on_progress(ledger.used)
         return slices[0] if len(slices) == 1 else np.concatenate(slices)
+
+    def _book(self, rows: Ints, scores: Floats, free: bool) -> None:
+        ledger = self.ledger
+        first, charged = ledger.used + (not free), 0 if free else len(rows)
+        # A move may be scored twice, but no search can try more than there is.
+        ledger.used = min(ledger.used + charged, self.space.size)
+        self._spent += charged
+        ledger.record(rows, scores, self.space.choice_adds, first, self._clock.elapsed)
+
+    def _book_watched(self, rows: Ints, scores: Floats, free: bool) -> None:
+        """Row by row, so that a stop leaves the books as the onlooker saw them."""
+        for i, score in enumerate(scores.tolist()):
+            before = self.ledger.best
+            self._book(rows[i : i + 1], scores[i : i + 1], free)
+            if (improved := self.ledger.best != before) or not free:
+                self._tell(rows[i].tolist(), score, improved=improved)
+
+    def _tell(self, choices: Sequence[int], score: float, *, improved: bool) -> None:
+        if self._watch and (improved or self._watch.everything):
+            wirings, used = self.space.wirings(choices), self.ledger.used
+            seen = Sighting(self._objective, wirings, self._sign * score, used, improved)
+            if self._watch.tell(seen):
+                raise Stop("callback")
 
     def _score(self, rows: Ints) -> Floats:
         objective = self._objective
