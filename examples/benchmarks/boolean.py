@@ -8,10 +8,10 @@ import time
 
 import numpy as np
 import pandas as pd
-import worlds
 from measuring import best_fit, run_parts, show
 
 import grnopt
+from grnopt.datasets import worlds
 
 NOISES = {"5% in the dynamics": (0.05, 0), "none": (0, 0), "5% in the measurement": (0, 0.05)}
 
@@ -63,7 +63,7 @@ def rated(truth, data):
 
 
 def timing(seed, networks):
-    """The worlds of worlds.py at 30 genes, and the first network of each at 100."""
+    """The worlds of `datasets.worlds` at 30 genes, and the first network of each at 100."""
     rows = {}
     for n_genes, count in ((30, networks), (100, 1)):
         for label, sample in worlds.WORLDS.items():

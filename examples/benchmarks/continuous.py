@@ -7,12 +7,12 @@ pairs that are edges, and the baseline ranks pairs by the size of their correlat
 import resource
 import time
 
-import kinetics
 import numpy as np
 import pandas as pd
 from measuring import run_parts, show
 
 import grnopt
+from grnopt.datasets import edgeless, kinetics
 
 JOBS = 2
 
@@ -127,7 +127,7 @@ def null():
     counts = {label: [] for label in kinds}
     for label, options in kinds.items():
         for seed in range(100, 110):
-            edges = grnopt.infer(kinetics.unrelated(50, seed, **options), n_jobs=JOBS).edges
+            edges = grnopt.infer(edgeless.unrelated(50, seed, **options), n_jobs=JOBS).edges
             counts[label].append((edges.regulator != edges.target).sum())
     show(pd.DataFrame(counts).agg(["mean", "max"]).T)
 

@@ -6,12 +6,12 @@ probability of 0.9, and likely at 0.5.
 
 from dataclasses import replace
 
-import kinetics
 import numpy as np
 import pandas as pd
 from measuring import run_parts, show
 
 import grnopt
+from grnopt.datasets import edgeless, kinetics
 
 ORGANISMS = ("bsubtilis", "yeast_cycle")
 PAIR = ["regulator", "target"]
@@ -133,8 +133,8 @@ def dream(data):
 
 def confounded():
     """Sure edges among 20 to 60 independent genes; seeds 100 to 119."""
-    counts = {label: [] for label in kinetics.CONFOUNDED}
-    for label, simulate in kinetics.CONFOUNDED.items():
+    counts = {label: [] for label in edgeless.CONFOUNDED}
+    for label, simulate in edgeless.CONFOUNDED.items():
         for seed in range(100, 120):
             edges = grnopt.infer(simulate(20 + 10 * (seed % 5), seed)).ranking()
             counts[label].append((edges.probability >= 0.9).sum())

@@ -3,6 +3,7 @@ import sys
 from pathlib import Path
 
 import grnopt
+from grnopt.datasets import kinetics
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -21,6 +22,6 @@ def test_from_the_sos_files_to_a_plot_and_a_model(shared, tmp_path, monkeypatch)
 def test_the_benchmark_of_continuous_data_measures_each_simulator(monkeypatch):
     monkeypatch.syspath_prepend(EXAMPLES / "benchmarks")
     names = runpy.run_path(str(EXAMPLES / "benchmarks" / "continuous.py"))
-    for simulate in names["kinetics"].SIMULATORS.values():
+    for simulate in kinetics.SIMULATORS.values():
         figures = names["measure"](*simulate(8, 0))
         assert figures["gaussian"] > figures["chance"]

@@ -1,22 +1,20 @@
 """bayes on genes that keep their own time, and the networks that it draws."""
 
-import runpy
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import grnopt
+from grnopt.datasets import worlds
 from tables import pairs, with_unknown
 
-worlds = runpy.run_path(str(Path(__file__).parents[2] / "examples/benchmarks/worlds.py"))
-TRUTH = worlds["canalizing"](12, np.random.default_rng(0))
+TRUTH = worlds.canalizing(12, np.random.default_rng(0))
 
 
 def sample(world):
-    return worlds["WORLDS"][world](TRUTH, np.random.default_rng(0))
+    return worlds.WORLDS[world](TRUTH, np.random.default_rng(0))
 
 
 @pytest.mark.parametrize(

@@ -9,10 +9,11 @@ import pandas as pd
 import pytest
 
 import grnopt
+from grnopt.datasets import edgeless, kinetics
+from grnopt.datasets.courses import as_series
 
 BENCHMARKS = Path(__file__).parents[2] / "examples" / "benchmarks"
-kinetics = runpy.run_path(str(BENCHMARKS / "kinetics.py"))
-DATA, TRUTH = kinetics["discrete"](20, 0)
+DATA, TRUTH = kinetics.discrete(20, 0)
 
 
 def sure(result):
@@ -39,9 +40,9 @@ def clean():
     return grnopt.infer(DATA)
 
 
-@pytest.mark.parametrize("kind", kinetics["CONFOUNDED"])
+@pytest.mark.parametrize("kind", edgeless.CONFOUNDED)
 def test_independent_genes_give_next_to_no_sure_edge(kind):
-    runs = [grnopt.infer(kinetics["CONFOUNDED"][kind](30, seed)) for seed in range(3)]
+    runs = [grnopt.infer(edgeless.CONFOUNDED[kind](30, seed)) for seed in range(3)]
     assert sum(len(sure(result)) for result in runs) <= 1
 
 
@@ -54,7 +55,7 @@ def test_certainty_is_kept_where_it_is_earned(clean):
 def test_copies_of_a_course_are_one_piece_of_evidence():
     one = DATA.select_series([0])
     errors = 0.05 * np.random.default_rng(0).normal(size=(4, *one.values.shape))
-    result = grnopt.infer(kinetics["as_series"](one.values + errors))
+    result = grnopt.infer(as_series(one.values + errors))
     assert result.settings["estimates"]["courses"] == pytest.approx(1)
     assert result.ranking().probability.max() < 0.5
     assert "few independent time courses" in repr(result)
@@ -92,7 +93,7 @@ def test_a_second_probe_is_no_regulator_and_takes_none_away(clean, error):
 
 
 def test_raw_counts_give_about_what_normalised_ones_do():
-    (data, truth), rng = kinetics["discrete"](50, 1), np.random.default_rng(0)
+    (data, truth), rng = kinetics.discrete(50, 1), np.random.default_rng(0)
     amounts = 300 * np.exp(0.5 * data.values)
     even, raw = (
         replace(data, values=1.0 * rng.poisson(amounts * rng.lognormal(0, sd, (len(amounts), 1))))
@@ -102,7 +103,7 @@ def test_raw_counts_give_about_what_normalised_ones_do():
 
 
 def test_logs_give_about_what_amounts_do():
-    data, truth = kinetics["hill"](20, 0, lambda x, rng: np.abs(x + rng.normal(0, 0.03, x.shape)))
+    data, truth = kinetics.hill(20, 0, lambda x, rng: np.abs(x + rng.normal(0, 0.03, x.shape)))
     logs = replace(data, values=np.log2(1000 * data.values + 5))
     assert precision(logs, truth) == pytest.approx(precision(data, truth), abs=0.1)
 
@@ -117,8 +118,8 @@ def test_batches_are_taken_out():
 
 def test_a_shared_factor_hides_few_edges():
     rng = np.random.default_rng(0)
-    data, truth = kinetics["discrete"](40, 2)
-    factor = kinetics["wandering"](rng, (8, 16, 1), 0.7).reshape(-1, 1)
+    data, truth = kinetics.discrete(40, 2)
+    factor = edgeless.wandering(rng, (8, 16, 1), 0.7).reshape(-1, 1)
     result = grnopt.infer(replace(data, values=data.values + factor * rng.normal(0, 0.7, 40)))
     assert result.settings["estimates"]["factors"] > 0
     assert grnopt.evaluate(result, truth).average_precision > 0.6
@@ -126,8 +127,8 @@ def test_a_shared_factor_hides_few_edges():
 
 def test_many_hidden_causes_leave_coexpression_and_no_certainty():
     rng = np.random.default_rng(0)
-    causes = kinetics["wandering"](rng, (8, 16, 16), 0.6)
-    data = kinetics["as_series"](np.tile(causes, 6) + 0.5 * rng.normal(size=(8, 16, 96)))
+    causes = edgeless.wandering(rng, (8, 16, 16), 0.6)
+    data = as_series(np.tile(causes, 6) + 0.5 * rng.normal(size=(8, 16, 96)))
     result = grnopt.infer(data, prior=grnopt.Prior(regulators=data.genes[:16]))
     modules = {(data.genes[gene % 16], data.genes[gene]) for gene in range(16, 96)}
     assert result.settings["estimates"]["evidence"] == "coexpression"
@@ -137,14 +138,14 @@ def test_many_hidden_causes_leave_coexpression_and_no_certainty():
 
 def test_exact_courses_are_not_taken_for_hidden_causes():
     rng, courses = np.random.default_rng(0), []
-    targets, regulators, signs = edges = kinetics["wiring"](40, rng)
+    targets, regulators, signs = edges = kinetics.wiring(40, rng)
     state = rng.normal(size=(6, 40))
     for _ in range(200):
         courses.append(state)
-        drive = kinetics["summed"](2 * signs * np.tanh(state[:, regulators]), targets, 40)
+        drive = kinetics.summed(2 * signs * np.tanh(state[:, regulators]), targets, 40)
         state = state + 0.05 * (drive - state)
-    data = kinetics["as_series"](np.stack(courses[::10], axis=1))
-    assert precision(data, kinetics["truth"](40, *edges)) > 0.5
+    data = as_series(np.stack(courses[::10], axis=1))
+    assert precision(data, kinetics.truth(40, *edges)) > 0.5
 
 
 def test_knockouts_alone_give_edges_their_direction():
@@ -184,7 +185,7 @@ def test_a_wrong_sign_is_not_confirmed(clean):
 
 @pytest.mark.parametrize("model", ["agn", "bnp"])
 def test_the_rules_agree_with_the_edges(model, tmp_path):
-    data, _ = kinetics["hill"](30, 0, kinetics["intensities"], hubs=True)
+    data, _ = kinetics.hill(30, 0, kinetics.intensities, hubs=True)
     result = grnopt.infer(data, model=model)
     network, columns = result.network, ["regulator", "target", "sign"]
     assert set(map(tuple, network.edges.values)) == set(map(tuple, result.edges[columns].values))

@@ -1,28 +1,26 @@
 """The regulon scorer: learning from known edges, with nothing leaking from their labels."""
 
-import runpy
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import grnopt
+from grnopt.datasets import edgeless, kinetics
+from grnopt.datasets.courses import as_series, names
 from grnopt_plugins.gaussian.known import KnownEdges
 from grnopt_plugins.gaussian.resemblance import Resemblance
 
-kinetics = runpy.run_path(str(Path(__file__).parents[2] / "examples/benchmarks/kinetics.py"))
-
 RNG = np.random.default_rng(0)
-GENES = kinetics["names"](300)
+GENES = np.array(names(300))
 REGULATORS, PARENTS, SIGNS = GENES[:12], RNG.integers(12, size=288), RNG.choice([1, 1, -1], 288)
 TRUTH = pd.DataFrame({"regulator": GENES[PARENTS], "target": GENES[12:], "sign": SIGNS})
 KNOWN, HIDDEN = TRUTH[::2], TRUTH[1::2]
-ACTIVITIES = kinetics["wandering"](RNG, (5, 12, 12), 0.6)
+ACTIVITIES = edgeless.wandering(RNG, (5, 12, 12), 0.6)
 # The regulators' own transcripts say nothing of their activity.
 VALUES = np.dstack([0 * ACTIVITIES, ACTIVITIES[:, :, PARENTS] * SIGNS])
-DATA = kinetics["as_series"](VALUES + 0.6 * RNG.normal(size=VALUES.shape))
+DATA = as_series(VALUES + 0.6 * RNG.normal(size=VALUES.shape))
 
 
 def infer(data=DATA, known=KNOWN, **options):
@@ -88,7 +86,7 @@ def test_a_wrong_sign_counts_against_an_edge():
 
 
 def test_where_the_dynamics_hold_they_are_used():
-    data, truth = kinetics["linear"](50, 0)
+    data, truth = kinetics.linear(50, 0)
     prior = grnopt.Prior.from_frame(truth[::2])
     picked, plain = (grnopt.infer(data, prior=prior, scorer=s) for s in (None, "gaussian"))
     assert picked.settings["scorer"] == "regulon"
