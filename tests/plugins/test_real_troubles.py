@@ -58,7 +58,7 @@ def test_copies_of_a_course_are_one_piece_of_evidence():
     result = grnopt.infer(as_series(one.values + errors))
     assert result.settings["estimates"]["courses"] == pytest.approx(1)
     assert result.ranking().probability.max() < 0.5
-    assert "few independent time courses" in repr(result)
+    assert "hold in independent time courses" in repr(result)
 
 
 def test_replicate_labels_change_nothing():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -13,6 +13,7 @@ from .coexpression import Coexpression
 from .courses import merge_replicates
 from .dynamics import Dynamics, Kinetics
 from .factors import Factors, is_misfit
+from .foretelling import Parts, trials
 from .interventions import Interventions
 from .levels import Lag, Levels
 from .objective import GaussianObjective
@@ -132,8 +133,22 @@ class Calibration:
         return Worth(
             inflation(self.residuals(), dynamics.factors, dynamics.trust),
             count_courses(effects, dynamics.timeline),
+            np.array(list(self.trials())),
             directed=not self.confounded,
         )
+
+    def trials(self) -> Iterator[float]:
+        dynamics = self.dynamics
+        parts = Parts(dynamics.levels.responses[self.panel], dynamics.timeline)
+        for target in [] if self.confounded else _spread(self.panel, TUNING.panel):
+            if self.problem.clock.expired(0.6):
+                break
+            rivals = np.setdiff1d(self.problem.candidates(target).regulators, target)
+            rows = dynamics.unstimulated(
+                target, self.kinetics[target], self.regulators[target], rivals
+            )
+            power = dynamics.power(int(np.count_nonzero(rows[0])))
+            yield from trials(rows, self.sparsity.log_odds(target)[rivals], parts, power)
 
     def objective(self) -> GeneObjective:
         """The score under the final estimates."""

@@ -13,7 +13,7 @@ from grnopt import Clock, Floats, Ints
 from .factors import Factors
 from .kalman import Filter
 from .levels import Lag, Levels, predictors
-from .regression import FIXED, Regression
+from .regression import FIXED, Fit, Regression
 from .timeline import Timeline
 from .tuning import TUNING
 from .twins import Twins
@@ -120,19 +120,37 @@ class Dynamics:
             varying[np.equal(regulators, twin)] = self.own[self.sources.searchsorted(twin)]
         return gene.whiten(pairs.reshape(-1, n_points), kinetics.scale)
 
+    def power(self, count: int) -> float:
+        """That to which the likelihood of so many measurements is raised."""
+        return self.trust / (self.trust + count)
+
     def _regress(self, gene: Filter, columns: Floats, pulse: Floats) -> Regression:
-        power = self.trust / (self.trust + gene.count)
+        power = self.power(gene.count)
         weight, offset = power * gene.count / 2, -power * gene.log_det / 2
         y, columns = self.factors.remove(gene.innovations), self.factors.remove(columns)
         return Regression(y, columns, pulse, self.timeline.bounds, weight, offset)
 
-    def residuals(self, target: int, kinetics: Kinetics, regulators: Regulators) -> Floats:
-        """The innovations that these regulators leave unexplained, the factors' part included."""
+    def _fitted(
+        self, target: int, kinetics: Kinetics, regulators: Regulators
+    ) -> tuple[Filter, Floats, Fit]:
         gene = self._filter(target, kinetics)
         columns = self._columns(target, kinetics, regulators, gene)
         (pulse,) = gene.whiten(np.array([self.pulse]), TUNING.stimulus * kinetics.scale)
-        fit = self._regress(gene, columns, pulse).fit()
+        return gene, columns, self._regress(gene, columns, pulse).fit()
+
+    def residuals(self, target: int, kinetics: Kinetics, regulators: Regulators) -> Floats:
+        """The innovations that these regulators leave unexplained, the factors' part included."""
+        gene, columns, fit = self._fitted(target, kinetics, regulators)
         return gene.innovations - fit.coefficients @ columns - fit.stimulated
+
+    def unstimulated(
+        self, target: int, kinetics: Kinetics, regulators: Regulators, rivals: Ints
+    ) -> Floats:
+        """The innovations without the stimuli that go with these regulators, and under them the
+        columns of a regression on the rivals."""
+        gene, _, fit = self._fitted(target, kinetics, regulators)
+        columns = self._columns(target, kinetics, rivals, gene)
+        return self.factors.remove(np.vstack([gene.innovations - fit.stimulated, columns]))
 
     def effect(self, target: int, kinetics: Kinetics, regulators: Regulators) -> Floats:
         """The level that these regulators set the target at each point, up to a constant."""

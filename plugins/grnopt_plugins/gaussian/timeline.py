@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -76,6 +77,21 @@ class Timeline:
     def values(self, data: TimeSeries) -> Floats:
         """(points, genes), NaN at the added points."""
         return np.where(self.rows[:, None] >= 0, data.values[self.rows], np.nan)
+
+    def pieces(self, rows: Floats) -> Floats:
+        """(rows, points) as (rows, pieces, places): the series side by side, padded with 0. A long
+        one is cut into several, each with its own history."""
+        pieces = [
+            piece
+            for start, stop in pairwise(self.bounds)
+            for piece in np.array_split(
+                rows[:, start:stop], max(round((stop - start) / TUNING.course_points), 1), axis=1
+            )
+        ]
+        table = np.zeros((len(rows), len(pieces), max((p.shape[1] for p in pieces), default=0)))
+        for place, piece in enumerate(pieces):
+            table[:, place, : piece.shape[1]] = piece
+        return table
 
     def pulse(self, clock: Floats, start: float, stop: float) -> Floats:
         """How much of the interval that ends at each point lies between two readings of a clock,

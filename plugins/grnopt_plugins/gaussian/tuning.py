@@ -66,6 +66,9 @@ class Tuning:
     inflation_scale: float = 0.9  # simulated networks stay below 1.4, and real data exceed 2
     confounded: float = 1 / 3  # two genes move together if either regulates, or a third does
     one_course: float = 0.45  # smooth courses match by chance about as often as by cause
+    many_courses: float = 0.97  # the share of edges that is expected to hold at best
+    trials_worth: float = 4.0  # how many tried edges that expectation is worth
+    tried_odds: float = 2.2  # the log odds of an edge that a part of the data is sure of
     courses_scale: float = 0.75  # the doubt is all but gone at three courses
     course_points: int = 25  # a longer series counts as several, each with its own history
     damping: float = 0.08  # the share of the axes of variation that are broad trends

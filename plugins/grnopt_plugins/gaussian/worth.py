@@ -1,10 +1,11 @@
-"""How far the fitted dynamics can be believed: two checks that real experiments often fail."""
+"""How far the fitted dynamics can be believed: three checks that real experiments often fail."""
 
 from collections.abc import Sequence
-from itertools import pairwise
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from scipy.special import betainc, softmax
 
 from grnopt import Floats, Ints, Problem
 
@@ -14,18 +15,21 @@ from .timeline import Timeline
 from .tuning import TUNING
 
 
-class Worth(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Worth:
     """The outcome of the checks.
 
     Attributes:
         inflation: the mean squared correlation between the genes' residuals, against that of
             chance. It is 1 if the measured genes are all the causes that there are.
         courses: how many independent courses the edges rest on.
+        trials: the log Bayes factors, in one part of the experiment, of the other part's edges.
         directed: whether the evidence can tell cause from effect at all.
     """
 
     inflation: float
     courses: float
+    trials: Floats
     directed: bool = True
 
     @property
@@ -33,12 +37,18 @@ class Worth(NamedTuple):
         doubt = (max(self.inflation - 1, 0) / TUNING.inflation_scale) ** 4
         return (1 + doubt * TUNING.confounded) / (1 + doubt) if self.directed else 0.0
 
-    @property
+    @cached_property
     def replicated(self) -> float:
-        return float(
-            1
-            - (1 - TUNING.one_course) * np.exp(-(((self.courses - 1) / TUNING.courses_scale) ** 2))
-        )
+        """The posterior mean of the share of edges that hold in other data. The prior expects more
+        of an experiment with more courses."""
+        doubt = np.exp(-(((self.courses - 1) / TUNING.courses_scale) ** 2))
+        expected = TUNING.many_courses + (TUNING.one_course - TUNING.many_courses) * doubt
+        cuts = np.linspace(0, 1, 201)
+        held = TUNING.trials_worth * float(expected)
+        prior = np.diff(betainc(held, TUNING.trials_worth - held, cuts))
+        shares = (cuts[1:] + cuts[:-1]) / 2
+        fits = np.logaddexp(self.trials[:, None] + np.log(shares), np.log1p(-shares))
+        return float(shares @ softmax(np.log(prior) + fits.sum(axis=0)))
 
     @property
     def chance(self) -> float:
@@ -54,10 +64,11 @@ class Worth(NamedTuple):
         reason = (
             "the genes move together in ways that no network among them explains"
             if self.unconfounded < self.replicated
-            else "the edges rest on few independent time courses"
+            else "too few edges were seen to hold in independent time courses"
         )
         doubt = {"doubt": reason} if self.chance < 0.9 else {}
-        return {"worth": self.chance, "inflation": self.inflation, "courses": self.courses, **doubt}
+        checks = {"inflation": self.inflation, "courses": self.courses, "held": self.replicated}
+        return {"worth": self.chance, **checks, **doubt}
 
 
 def inflation(residuals: Floats, factors: Factors, trust: float) -> float:
@@ -93,19 +104,9 @@ def count_courses(effects: Sequence[Floats], timeline: Timeline) -> float:
     values = unit(
         values - values[:, starts if len(starts) else slice(None)].mean(axis=1, keepdims=True)
     )
-    pieces = [
-        piece
-        for start, stop in pairwise(timeline.bounds)
-        for piece in np.array_split(
-            np.arange(start, stop), max(round((stop - start) / TUNING.course_points), 1)
-        )
-    ]
-    longest = max(map(len, pieces), default=0)
-    table = np.zeros((len(pieces), len(values), longest))
-    for row, piece in zip(table, pieces, strict=True):
-        row[:, : len(piece)] = values[:, piece]
+    table = timeline.pieces(values).swapaxes(0, 1)
     shares = np.append(
-        np.linalg.svdvals(table.reshape(len(pieces), len(values) * longest)) ** 2,
+        np.linalg.svdvals(table.reshape(len(table), len(values) * table.shape[2])) ** 2,
         (values[:, timeline.steady] ** 2).sum(axis=0),
     )
     return float(max(shares.sum() ** 2 / ((shares**2).sum() + 1e-12), 1))

@@ -1,0 +1,55 @@
+"""Whether the edges that one part of the experiment shows hold in the other part."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from grnopt import Floats
+
+from .levels import mean
+from .regression import Regression
+from .timeline import Timeline
+from .tuning import TUNING
+
+
+class Parts:
+    """Two parts of the experiment that share no course.
+
+    The series are dealt out in turn, as the steady states are. Those of a part are turned into
+    their principal components, and the first is set aside: it is the course that they have in
+    common, at whatever strength, and that the other part may follow too.
+
+    Args:
+        responses: (genes, points) that tell which series are alike.
+    """
+
+    def __init__(self, responses: Floats, timeline: Timeline) -> None:
+        moved = np.nan_to_num(responses - mean(responses[:, timeline.bounds[:-1]]))
+        table = timeline.pieces(moved)
+        likeness = np.einsum("gpt,gqt->pq", table, table)
+        self._axes = [np.linalg.eigh(likeness[part::2, part::2])[1].T[:-1] for part in (0, 1)]
+        self._timeline = timeline
+
+    def of(self, rows: Floats, part: int) -> Floats:
+        """One part of (rows, points) innovations. Independent errors stay independent."""
+        timed = self._axes[part] @ self._timeline.pieces(rows)[:, part::2]
+        return np.hstack([timed.reshape(len(rows), -1), rows[:, self._timeline.steady][:, part::2]])
+
+
+def trials(rows: Floats, log_odds: Floats, parts: Parts, power: float) -> Iterator[float]:
+    """For each part that is sure of a best regulator, its log Bayes factor in the other part.
+
+    Args:
+        rows: a target's innovations, then the columns of its regression on its candidates.
+        log_odds: the candidates' prior.
+    """
+    alone = np.arange(-1, len(log_odds), dtype=np.int32)[:, None]
+    factors = []
+    for part in (0, 1):
+        (y,), columns = np.split(parts.of(rows, part), [1])
+        weight = power * np.count_nonzero(y) / 2
+        scores = Regression(y, columns, 0 * y, np.zeros(1, int), weight, 0.0).evidence(alone)
+        factors.append(scores[1:] - scores[0])
+    for found, other in (factors, factors[::-1]):
+        if (odds := found + log_odds).max(initial=0) > TUNING.tried_odds:
+            yield float(other[odds.argmax()])
