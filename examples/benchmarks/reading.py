@@ -1,9 +1,9 @@
-"""`read_series` against a bare `pandas.read_csv` on a whole-genome table, in CPU seconds."""
+"""The readers against a bare `pandas.read_csv` on whole-genome tables, in CPU seconds."""
 
 import argparse
 import csv
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -38,14 +38,30 @@ def files(genes: int, samples: int) -> Iterator[tuple[str, pd.DataFrame, Options
     yield "with a sample sheet", table.add_prefix("S"), {}, {}
 
 
+def edge_files(genes: int, edges: int) -> Iterator[tuple[str, pd.DataFrame, Callable[..., Any]]]:
+    """A label, a table of distinct edges, and its reader."""
+    rng = np.random.default_rng(0)
+    names = np.array([f"G{i}" for i in range(genes)])
+    regulators, targets = np.divmod(rng.choice(genes // 20 * genes, edges, replace=False), genes)
+    pairs = pd.DataFrame({"regulator": names[regulators], "target": names[targets]})
+    yield "gold standard", pairs.assign(sign=rng.choice(["+", "-"], edges)), grnopt.read_edges
+    yield "ranking", pairs.assign(weight=rng.random(edges)), grnopt.read_ranking
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--genes", type=int, default=20_000)
     parser.add_argument("--samples", type=int, default=200)
+    parser.add_argument("--edges", type=int, default=1_000_000)
     parser.add_argument("--repeats", type=int, default=3)
     args = parser.parse_args()
 
-    print(f"{args.genes:,} genes x {args.samples} samples")
+    def compare(label: str, read: Callable[[], Any], reading: Options) -> None:
+        bare = seconds(partial(pd.read_csv, path, **reading), repeat=args.repeats)
+        ours = seconds(read, repeat=args.repeats)
+        print(f"{label:28}{path.stat().st_size / 1e6:6.0f}{bare:8.2f}{ours:8.2f}{ours / bare:7.1f}")
+
+    print(f"{args.genes:,} genes x {args.samples} samples; {args.edges:,} edges")
     print(f"{'file':28}{'MB':>6}{'pandas':>8}{'grnopt':>8}{'ratio':>7}")
     with tempfile.TemporaryDirectory() as folder:
         path, sheet = Path(folder) / "table.csv", Path(folder) / "samples.csv"
@@ -55,10 +71,11 @@ def main() -> None:
             table.to_csv(path, **writing)
             read = partial(grnopt.read_series, path, samples=sheet if "sheet" in label else None)
             assert read().values.shape == (args.samples, args.genes)
-            bare = seconds(partial(pd.read_csv, path, **reading), repeat=args.repeats)
-            ours = seconds(read, repeat=args.repeats)
-            size = path.stat().st_size / 1e6
-            print(f"{label:28}{size:6.0f}{bare:8.2f}{ours:8.2f}{ours / bare:7.1f}")
+            compare(label, read, reading)
+        for label, table, reader in edge_files(args.genes, args.edges):
+            table.to_csv(path, index=False)
+            assert len(reader(path)) == args.edges
+            compare(label, partial(reader, path), {})
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ import pandas as pd
 
 from grnopt._base.arrays import Floats, Ints
 from grnopt._base.errors import GrnoptError
+from grnopt.io.tables.cells import as_floats
 from grnopt.io.tables.numbers import is_missing, number
 
 # (present, sign). NaN leaves it open, and the sign 0 says that the edge has both.
@@ -36,7 +37,8 @@ SIGN_CURE = (
 
 def distinct(column: pd.Series[Any]) -> tuple[Ints, list[str]]:
     """Each row's code, and the text of each code. Databases say the same things many times."""
-    codes, cells = pd.factorize(column.astype(str).where(column.notna(), ""))
+    is_text = column.dtype == "string" and not column.hasnans
+    codes, cells = pd.factorize(column if is_text else column.astype(str).where(column.notna(), ""))
     return codes, cells.tolist()
 
 
@@ -77,7 +79,7 @@ def are_values(cells: Iterable[str]) -> bool:
 def meanings(column: pd.Series[Any], source: str) -> tuple[Floats, Floats]:
     """`meaning` for a column."""
     with suppress(TypeError, ValueError):
-        values = column.to_numpy(float)
+        values = as_floats(column)
         return (values != 0).astype(float), values
     present, sign = _each(column, meaning, source, SIGN_CURE).reshape(-1, 2).T
     return present, sign
@@ -86,7 +88,7 @@ def meanings(column: pd.Series[Any], source: str) -> tuple[Floats, Floats]:
 def amounts(column: pd.Series[Any], source: str) -> Floats:
     """`amount` for a column."""
     with suppress(TypeError, ValueError):
-        return column.to_numpy(float)
+        return as_floats(column)
     return _each(column, amount, source, "is not a number. Correct it, or leave the cell empty.")
 
 

@@ -131,25 +131,38 @@ def _position(label: Hashable, labels: list[Hashable], source: str) -> int:
 
 
 def with_names(columns: Columns, literal: Iterable[str], source: str) -> Columns:
-    """With one name in each cell. Only a plural heading has lists, and no `literal` column."""
+    """With one gene in each cell. The categories of both columns are all genes, as they come."""
+    found = {role: distinct(columns[role]) for role in PAIR}
     for role in PAIR:
-        column = columns[role]
-        codes, cells = distinct(column)
-        names = pd.Series(np.array(cells, object)[codes], dtype=object)
-        lists = {cell: parts for cell in cells if len(parts := _BETWEEN.split(cell)) > 1}
+        column, cells = columns[role], found[role][1]
+        lists = {cell: _BETWEEN.split(cell) for cell in filter(_BETWEEN.search, cells)}
         if (plural := _PLURAL.fullmatch(heading(column.name))) and lists:
-            names = names.str.strip("[],;| ").str.split(_BETWEEN).explode()
-            names = names.str.strip().str.strip("'\"")
+            names = pd.Series(np.array(cells, object)[found[role][0]], name=column.name)
+            names = names.astype(object).str.strip("[],;| ").str.split(_BETWEEN).explode()
             columns = {key: other.iloc[names.index] for key, other in columns.items()}
+            columns[role] = names.str.strip().str.strip("'\"").set_axis(columns[role].index)
+            found = {role: distinct(columns[role]) for role in PAIR}
         elif (plural or lists) and role not in literal:
-            genes = {*distinct(columns["regulator"])[1], *distinct(columns["target"])[1]}
+            genes = {gene for _, names in found.values() for gene in names}
             doubts = [c for c, p in lists.items() if p[2:] or p[1][:1] == " " or genes & set(p)]
             doubts += [cell for cell in cells if plural and " " in cell]
             doubts += lists if 2 * len(lists) > len(cells) > 1 else []
             fault = f"may be a list. If so, head the column {role}s and put ; between the genes. "
             fault += f'If not, say columns="{role}={column.name}".'
-            refuse(column, names.isin(doubts), source, fault)
+            refuse(column, column.isin(doubts), source, fault)
+    (first, regulators), (second, targets) = found.values()
+    shared, every = pd.factorize(np.array(regulators + targets, object))
+    codes, order = pd.factorize(shared[np.column_stack([first, second + len(regulators)]).ravel()])
+    for k, role in enumerate(PAIR):
+        ends = pd.Categorical.from_codes(codes[k::2], pd.Index(every[order], dtype=object))
         fault = f"the {role} has no name. Fill it in, or delete the row."
-        refuse(columns[role], names == "", source, fault)
-        columns[role] = names.set_axis(columns[role].index)
+        refuse(columns[role], ends == "", source, fault)
+        columns[role] = pd.Series(ends, columns[role].index)
     return columns
+
+
+def pairs_of(columns: Columns) -> pd.DataFrame:
+    """Regulator and target from `with_names`, and in `pair` a number for each distinct pair."""
+    regulators, targets = (columns[role].reset_index(drop=True) for role in PAIR)
+    pair = regulators.cat.codes.astype(int) * len(targets.cat.categories) + targets.cat.codes
+    return pd.DataFrame({"regulator": regulators, "target": targets, "pair": pair})

@@ -10,12 +10,13 @@ import numpy as np
 import pandas as pd
 
 from grnopt._base.arrays import Bools
-from grnopt._base.errors import GrnoptError, listed
-from grnopt._base.files import FilePath, unguard
+from grnopt._base.errors import GrnoptError, listed, warn
+from grnopt._base.files import FilePath
 from grnopt.io.series.labels import GENE
 from grnopt.io.tables.names import heading
 from grnopt.io.tables.numbers import number
 from grnopt.io.tables.table import Table, read_table
+from grnopt.io.tables.text import find_separator
 
 from .cells import SIGNS, are_values, is_weight
 from .columns import HEADINGS, PAIR, Named, named_columns, roles
@@ -26,6 +27,7 @@ Cells = Sequence[str]
 Rows = dict[int, Cells]
 
 _TOP_ROWS = 200
+_TAB = re.compile(r"[^,;\s] *\t+ *[^,;\s]")  # not mere padding
 _LIST_HEADINGS = GENE | set(HEADINGS["regulator"].split()) - {"gene1"}
 # RegulonDB's older files have no header. By the place of the signs, these are their columns.
 _REGULONDB = {
@@ -40,13 +42,9 @@ def read_edge_file(
 ) -> pd.DataFrame | list[str]:
     """The rows as text, under their own headings or under 1, 2, 3; or a mere list of genes."""
     sif = ".sif" in PurePath(str(path).lower()).suffixes
-    table = read_table(path, **reading)
-    separator = reading["separator"] or _separator(table, sif)
-    if separator != table.separator:
-        table = read_table(path, **reading | {"separator": separator})
-    every = _rows(table, _TOP_ROWS)  # the layout shows in these, and pandas reads the rest
-    margin = min((_indent(cells) for cells in every.values() if cells[1:]), default=0)
-    every = {n: cells if any(cells[:margin]) else cells[margin:] for n, cells in every.items()}
+    guess = _sif_separator if sif else _separator
+    table = read_table(path, guess, **reading).without_margin()
+    every = _rows(table, _TOP_ROWS)
     named = set() if columns in AXES else set(map(heading, named_columns(columns).values()))
     top = next((n for n in every if _is_header(n, every, named - {"", "none"})), 0)
     top = 0 if sif and len(roles(every.get(top, []))) == 1 else top  # `Gene network` is a title
@@ -54,13 +52,13 @@ def read_edge_file(
     table = table.take((table.places > top) & ~_comments(table, sif))
     if not (len(table) or header):
         raise GrnoptError(f"{path} is empty. Give it a row for each edge.")
-    rows = {n: cells[margin:] or cells for n, cells in _rows(table, _TOP_ROWS).items()}
+    rows = _rows(table, _TOP_ROWS)
     if list(roles(header).items()) in ([], [("regulator", 0), ("target", 2), ("sign", 1)]) and (
         sif or (not header and columns is None and _is_sif(rows))
     ):
-        return sif_edges({n: c[margin:] or c for n, c in _rows(table).items()}, str(path))
-    if not header and _as_list(table, rows) is not None:
-        return _as_list(table, _rows(table)) or []
+        return sif_edges(_rows(table), str(path))
+    if not header and (genes := _as_list(table)) is not None:
+        return genes
     if not header:
         rows = _without_title(rows)
         first, top = rows[min(rows)], min(rows) - 1
@@ -68,13 +66,17 @@ def read_edge_file(
             header, top = first, top + 1
         elif any("RegulonDB" in "".join(cells) for n, cells in every.items() if n <= top):
             header = next((h for j, h in _REGULONDB.items() if first[j:] and first[j] in SIGNS), [])
-            header = header and [*header, *["evidence"] * max(map(len, rows.values()))]
-    width = max(map(len, [header, *rows.values()])) + 1  # one more, to see a row that is too long
-    edges = _frame(table.take(table.places > top), header, range(margin, margin + width))
+            header = header and [*header, *["evidence"] * table.lengths.max()]
+    edges = _frame(table.take(table.places > top), list(header))
     if not header and columns is None and edges.shape[1] == 2 and _first_stands_apart(edges):
         raise GrnoptError(
             f"{path}, row {edges.index[0]}: {listed(edges.iloc[0])} may be headings, as no other "
             'row has them. If so, call them regulator and target. If not, say columns="1,2".'
+        )
+    if not header and columns is None and _seems_reversed(edges):
+        warn(
+            f"{path} has no header, and is read with more regulators than targets, which is rare. "
+            'Say which comes first: columns="1,2" for the regulator, or columns="2,1".'
         )
     return edges
 
@@ -86,32 +88,32 @@ def read_edge_table(path: FilePath, columns: Named, **reading: str | None) -> pd
     return edges
 
 
-def _separator(table: Table, sif: bool) -> str:
-    """Names such as ARG5,6 mislead a guess. SIF has tabs if there are any, else spaces."""
-    lines = table.take(slice(None if sif else _TOP_ROWS)).lines
-    tabs = [re.search(r"[^,;\s] *\t+ *[^,;\s]", line) for line in lines]  # not mere padding
-    if (any if sif else all)(tabs) or (sif and all(line.endswith("\t") for line in lines)):
+def _separator(text: str) -> str:
+    """Names such as ARG5,6 mislead a guess, so tabs in every row settle it."""
+    lines = list(filter(str.strip, text[:100_000].splitlines()))[:_TOP_ROWS]
+    if all(map(_TAB.search, lines)):
         return "\t"
-    if sif and not any(re.match(r"[^# ][^ ]*[,;] *[^ ,;]+[,;]", line) for line in lines):
-        return " "  # unless a spreadsheet has made it CSV
-    return "," if lines[0].startswith("regulator,target,") else table.separator
+    return "," if text.startswith("regulator,target,") else find_separator(text)
 
 
-def _indent(cells: Cells) -> int:
-    return next((j for j, cell in enumerate(cells) if cell), 0)
+def _sif_separator(text: str) -> str:
+    """Tabs if there are any, else spaces; unless a spreadsheet has made it CSV."""
+    if _TAB.search(text) or all(line.endswith("\t") for line in text.split("\n") if line):
+        return "\t"
+    return find_separator(text) if re.search(r"(?m)^[^#\s]\S*[,;] *[^\s,;]+[,;]", text) else " "
 
 
 def _rows(table: Table, most: int | None = None) -> Rows:
-    return {int(row): table.cells(i) for i, row in enumerate(table.places[:most])}
+    table = table.take(slice(most))
+    return dict(zip(table.places.tolist(), table.rows(), strict=True))
 
 
 def _comments(table: Table, sif: bool) -> Bools:
     """The rows that start with #. Quotes make it a name, and `#1` is one anyway."""
-    found = table.starting("#") | table.starting('"#') | table.starting(" ")
-    for i in np.flatnonzero(found).tolist():
-        first, *others = table.cells(i) or [""]
-        named = table.line(i).startswith('"') or first[1:2].isdigit()
-        found[i] = first.startswith("#") and not (named and (sif or others))
+    found = table.starting("#")
+    marked = table.take(found)
+    named = marked.quoted | np.array([cell[1:2].isdigit() for cell in marked.column(0)], bool)
+    found[found] = ~(named & (sif | (marked.lengths > 1)))
     return found
 
 
@@ -135,9 +137,13 @@ def _is_header(number: int, rows: Rows, named: set[str]) -> bool:
 
 def _first_stands_apart(pairs: pd.DataFrame) -> bool:
     """Whether the first pair shares no gene with the others, though nearly all of those do."""
-    once = ~pd.Series(pairs.to_numpy().ravel()).duplicated(keep=False)
-    apart = once.to_numpy()[::2] & once.to_numpy()[1::2]
+    apart = ~pd.concat([pairs[1], pairs[2]]).duplicated(keep=False).to_numpy().reshape(2, -1).any(0)
     return bool(apart[0] and 10 * apart[1:].sum() < len(apart) - 1)
+
+
+def _seems_reversed(edges: pd.DataFrame) -> bool:
+    """Whether the first column has ten genes or more, and twice as many as the second."""
+    return edges.shape[1] > 1 and edges[1].nunique() >= max(10, 2 * edges[2].nunique())
 
 
 def _is_matrix(lines: list[Cells]) -> bool:
@@ -168,34 +174,23 @@ def _is_prose(cells: Cells) -> bool:
     return wordy and not any(map(_is_sign, cells[2:]))
 
 
-def _frame(table: Table, header: Cells, columns: range) -> pd.DataFrame:
+def _frame(table: Table, header: list[str]) -> pd.DataFrame:
     """The rows under the header, less its repeats, and less notes and totals under the last."""
-    header = list(map(unguard, header))
-    if not len(table):
-        return pd.DataFrame(columns=header)
-    frame = table.frame(columns)
-    cells = frame.apply(lambda column: column.map(lambda c: unguard(c.strip()))).to_numpy(object)
-    filled = cells != ""
-    kept = filled.any(axis=1) & ((cells[:, : len(header)] != header).any(axis=1) | (not header))
-    for i in range(len(cells) - 1, 0, -1):
-        note = _is_prose(cells[i, :1].tolist()) and not filled[i, 1:].any()
-        if kept[i] and not (note or (heading(cells[i, 0]) == "total" and not filled[i, 1])):
+    table = table.take(~table.repeating(header)) if header else table
+    while len(table) > 1:
+        first, *others = table.cells(-1)
+        note = _is_prose([first]) and not others
+        if not (note or (heading(first) == "total" and not any(others[:1]))):
             break
-        kept[i] = False
-    cells, filled, rows = cells[kept], filled[kept], table.index[kept]
-    width = len(np.trim_zeros(filled.any(axis=0), "b"))
+        table = table.take(slice(-1))
+    width = table.lengths.max(initial=0)
     if header and width == len(header) + 1:
-        counted = all(cell == str(i + 1) for i, cell in enumerate(cells[:, 0]))
-        if counted or are_values(cells[:, 1:3].flat):
+        counted = table.column(0) == [str(i + 1) for i in range(len(table))]
+        if counted or are_values(table.sample(1000).grid([1, 2]).flat):
             header = ["", *header]  # R gives its row names no heading
-    if header and width > len(header):
-        i = int(filled[:, len(header) :].any(axis=1).argmax())
-        raise GrnoptError(
-            f"{table.source}, row {rows[i]} has {len(np.trim_zeros(filled[i], 'b'))} cells, but "
-            f"the header has {len(header)}. Put in quotes any cell that holds the separator."
-        )
     labels = pd.Index(header or range(1, width + 1))
-    return pd.DataFrame(cells[:, : len(labels)], rows, labels, object)
+    table.check_width(len(labels))
+    return table.frame(range(len(labels))).set_axis(labels, axis=1)
 
 
 def _is_sif(rows: Rows) -> bool:
@@ -204,17 +199,16 @@ def _is_sif(rows: Rows) -> bool:
     return bool(edges) and between and not all(_is_sign(cells[2]) for cells in edges)
 
 
-def _as_list(table: Table, rows: Rows) -> list[str] | None:
+def _as_list(table: Table) -> list[str] | None:
     """The names, if the file holds one a line or all on one line."""
-    lines = list(rows.values())
-    if len(lines) == 1 and len(lines[0]) > 2 and not any(map(_is_sign, lines[0][1:3])):
-        return list(map(unguard, filter(None, lines[0])))
-    several = [cells for cells in lines if len(cells) > 1]
-    if several and table.separator not in ", ":
+    if len(table) == 1 and len(cells := table.cells(0)) > 2 and not any(map(_is_sign, cells[1:3])):
+        return list(filter(None, cells))
+    several = table.take(table.lengths > 1)
+    if len(several) and (table.separator not in ", " or 2 * len(several) > len(table)):
         return None
-    if 2 * len(several) > len(lines) or any(_is_sign(c) for cells in several for c in cells[2:3]):
+    if any(map(_is_sign, several.column(2))):
         return None
     # What looked like a separator is part of a name, as in ARG5,6.
-    names = [unguard(table.separator.join(cells)) for cells in lines]
+    names = list(map(table.separator.join, table.rows()))
     top = next((i for i, name in enumerate(names[:5]) if heading(name) in _LIST_HEADINGS), -1)
     return names[top + 1 :]

@@ -13,7 +13,7 @@ from grnopt.inference.ranking import chances
 from grnopt.io.tables.names import warn_of_spelling
 
 from .cells import amounts
-from .columns import PAIR, Named
+from .columns import PAIR, Named, pairs_of
 from .layouts import read_edge_table
 from .statements import columns_of
 from .write import edge_text
@@ -37,7 +37,7 @@ def read_ranking(
     source = str(path)
     found, genes = columns_of(edges, columns, source, zeros=True, ranked=True)
     warn_of_spelling(genes, source)
-    table = pd.DataFrame({role: found[role].to_numpy() for role in PAIR}, dtype=object)
+    table = pairs_of(found)
     if "weight" in found or ("probability" in found and "gain" not in found):
         table["weight"] = amounts(found["weight" if "weight" in found else "probability"], source)
     elif "gain" in found:  # a result's own, in which the network's edges may lead
@@ -53,7 +53,8 @@ def read_ranking(
             'surer: columns="weight=NAME". Open a list of edges with read_edges.'
         )
     table = table.sort_values("weight", ascending=False, kind="stable", key=abs)
-    table = table[[*PAIR, "weight"]].drop_duplicates(PAIR, ignore_index=True)
+    table = table.drop_duplicates("pair", ignore_index=True)[[*PAIR, "weight"]]
+    table = table.astype(dict.fromkeys(PAIR, object))
     table.attrs["genes"] = genes
     return table
 

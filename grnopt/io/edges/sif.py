@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import pandas as pd
 
 from grnopt._base.errors import GrnoptError, warn
-from grnopt._base.files import unguard
 
 from .cells import meaning
 
@@ -20,8 +19,8 @@ def sif_edges(rows: dict[int, Sequence[str]], source: str) -> pd.DataFrame:
                 f"{source}, row {row}: a SIF line is a gene alone, or regulator, relation and "
                 "target. Add the one that is missing."
             )
-        lone += [unguard(cells[0])] * (len(cells) == 1)
-        edges += [(row, unguard(cells[0]), unguard(end), cells[1]) for end in cells[2:] if end]
+        lone += [cells[0]] * (len(cells) == 1)
+        edges += [(row, cells[0], end, cells[1]) for end in cells[2:] if end]
     # A gate passes each of its inputs on to each of its targets.
     if all(sign in ("1", "-1", "+1", "+", "-") for *_, sign in edges):
         inner = {edge[1] for edge in edges} & {edge[2] for edge in edges}

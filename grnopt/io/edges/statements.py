@@ -13,7 +13,7 @@ from grnopt._base.errors import GrnoptError
 from grnopt.io.tables.names import heading
 
 from .cells import SIGN_CURE, SIGNS, amounts, distinct, is_weight, meanings, refuse, sample
-from .columns import PAIR, Columns, Named, by_role, is_numbered, named_columns, with_names
+from .columns import PAIR, Columns, Named, by_role, is_numbered, named_columns, pairs_of, with_names
 from .matrices import as_pairs
 
 RANKS = (
@@ -46,7 +46,7 @@ def columns_of(
     # What grnopt itself writes has no lists, whatever the names look like.
     own = list(edges)[:3] == [*PAIR, "sign"] and not sample(edges.iloc[:, 2]) & {"+", "-"}
     found = with_names(found, PAIR if own or ranked or "literal" in edges.attrs else named, source)
-    names = pd.unique(np.column_stack([found[role] for role in PAIR]).ravel())
+    names = found["target"].cat.categories.tolist()
     return found, tuple(dict.fromkeys([*names, *edges.attrs.get("genes", ())]))
 
 
@@ -57,7 +57,7 @@ def statements(
     weights: str | None = None,
     zero: str | None = None,
 ) -> pd.DataFrame:
-    """A row for each pair listed: regulator, target, present, sign, probability.
+    """A row for each pair listed: regulator, target, pair, present, sign, probability.
 
     `present` is 1 or 0 and `sign` is 1 or -1; each is NaN where the table leaves it open.
     """
@@ -72,7 +72,7 @@ def statements(
             raise GrnoptError(f"{source} has no column of probabilities. Name it with columns=.")
     else:
         chances = None if weights or "gain" in found else found.get("probability")
-    table = pd.DataFrame({role: found[role].to_numpy() for role in PAIR}, dtype=object)
+    table = pairs_of(found)
     table["present"], table["sign"] = signs_in(found, table, zero, source)
     table["probability"] = np.nan
     if chances is not None:
@@ -82,7 +82,7 @@ def statements(
     if "present" in found:
         table = table[meanings(found["present"], source)[0] == 1]
     # A pair that is listed with both signs has an open one.
-    signs = table["sign"].where(table["present"] != 0).groupby([table[role] for role in PAIR])
+    signs = table["sign"].where(table["present"] != 0).groupby(table["pair"], sort=False)
     least, most = signs.transform("min"), signs.transform("max")
     table = table.assign(sign=least.where((least == most) & (least != 0)))
     table.attrs["genes"] = genes
@@ -94,7 +94,7 @@ def _doubt(found: Columns, edges: pd.DataFrame, source: str) -> str | None:
     if "gain" in found:  # a result's table: of its network's edges, or of all candidates?
         chance = amounts(found["probability"], source) if "probability" in found else 0
         likely = (amounts(found["gain"], source) > 0) | (chance >= 0.5)
-        n = len({*found["regulator"], *found["target"]})
+        n = len(found["target"].cat.categories)
         # Saving or joining tables loses the count. A ranking is mostly of unlikely edges.
         chosen = 4 * sum(~likely) <= len(likely) and not 6 <= n * (n - 1) <= len(likely)
         return "gain" if len(edges) > edges.attrs.get("n_edges", len(edges) * chosen) else None
@@ -142,7 +142,7 @@ def signs_in(
 
 def _complete(pairs: pd.DataFrame) -> bool:
     """Whether every regulator is listed with every other target, as in DREAM's gold standards."""
-    regulators, targets = set(pairs["regulator"]), set(pairs["target"])
+    regulators, targets = (set(pairs[role].unique()) for role in PAIR)
     others = pairs.loc[pairs["regulator"] != pairs["target"], PAIR]
     possible = len(regulators) * len(targets) - len(regulators & targets)
     return len(others.drop_duplicates()) == possible

@@ -14,7 +14,8 @@ def read_counted(table: Table) -> Samples | None:
     Three lines come first: the numbers of genes and of series, here 1; the number of time points;
     and the time since the previous point.
     """
-    body, head = table.take(slice(3, None)), [line.split() for line in table.take(slice(3)).lines]
+    body, head = table.take(slice(3, None)), table.take(slice(3)).rows()
+    head = [" ".join(cells).split() for cells in head]
     width = len(table.cells(-1))
     if head[:2] != [[str(width), "1"], [str(len(body))]] or len(head[-1]) != len(body):
         return None

@@ -8,7 +8,6 @@ import pandas as pd
 
 from grnopt._base.arrays import Ints
 from grnopt._base.errors import GrnoptError
-from grnopt._base.files import unguard
 from grnopt.io.tables.names import check_gene_count, check_genes, heading, twins
 from grnopt.io.tables.numbers import as_text, coded, is_missing, number
 from grnopt.io.tables.table import Table
@@ -47,7 +46,7 @@ def read_gene_rows(table: Headed, roles: Roles, used: list[int]) -> Samples:
     unused = [j for j in free if j not in columns]
     across, body, names, others = About(), table.body, list[str](), list[str]()
     if not roles.get("value"):
-        names = list(map(unguard, body.column(side)))
+        names = body.column(side)
         check_gene_count(len(names), body.source)
         across, rows = _rows_about_samples(table, roles, names, side, columns)
         others = list(filter(_NO_GENE.fullmatch, names))
@@ -55,10 +54,10 @@ def read_gene_rows(table: Headed, roles: Roles, used: list[int]) -> Samples:
             kept = [i for i in range(len(names)) if i not in dropped]
             body, names = body.take(kept), [names[i] for i in kept]
     if keys:
-        frame = body.frame([side, *keys], roles.get("value", []))
+        frame = body.frame([side, *keys])
         genes, gene_of, down, group_of = _groups(table, body, frame, keys, unused)
     else:
-        genes, down, frame = names, About(), pd.DataFrame()
+        genes, down = names, About()
         gene_of, group_of = np.arange(len(body)), np.zeros(len(body), np.int64)
     check_genes(genes, body.source, lambda g: f"row {body.places[(gene_of == g).argmax()]}")
     count, width = int(group_of.max()) + 1, len(columns)
@@ -72,8 +71,7 @@ def read_gene_rows(table: Headed, roles: Roles, used: list[int]) -> Samples:
         return f"gene {genes[gene_of[i]]}" + f", column {columns[k] + 1}" * (width > 1)
 
     values = np.full((count, len(genes), width), np.nan)
-    read = frame[columns] if columns[0] in frame else body.numbers(columns, whose)
-    values[group_of, gene_of] = read
+    values[group_of, gene_of] = body.numbers(columns, whose)
     about = {
         role: [(label, np.repeat(cells, width).tolist()) for label, cells in down.get(role, ())]
         + [(label, cells * count) for label, cells in across.get(role, ())]
@@ -120,7 +118,7 @@ def _rows_about_samples(
     titles = [table.header[j] for j in columns]
 
     def row(i: int) -> list[str]:
-        return list(map(str.strip, body.take([i]).grid(columns)[0]))
+        return list(body.take([i]).grid(columns)[0])
 
     rows = {j - width: role for role, found in roles.items() for j in found if j >= width}
     # Numbers in the header may as well label the series, if a row below is called time.
@@ -161,7 +159,6 @@ def _groups(
 ) -> tuple[list[str], Ints, About, Ints]:
     """The genes and each row's gene; what the keys say of each group, and each row's group."""
     gene_of, genes = coded(frame.iloc[:, 0])
-    genes = list(map(unguard, genes))
     group_of, *more = (coded(frame[j])[0] for j in keys)
     for codes in more:
         group_of = pd.factorize(group_of * len(body) + codes)[0]
@@ -192,7 +189,9 @@ def _with_repeats(
     counts, turn = repeats.transform("size"), repeats.cumcount().to_numpy()
     uneven = (counts != counts.groupby(group_of).transform("min")).to_numpy() & (turn > 0)
     labels = [j for j in unused if not is_measured(table.some[j])]
-    telling = [j for j in labels if not body.frame([j]).assign(cell=cell_of).duplicated().any()]
+    telling = [
+        j for j in labels if not body.frame([j]).assign(cell=cell_of.array).duplicated().any()
+    ]
     if uneven.any() or telling:
         i = int((uneven if uneven.any() else turn > 0).argmax())
         column = repr(table.header[telling[0]]) if telling else ""

@@ -8,7 +8,6 @@ from statistics import median_high
 import numpy as np
 
 from grnopt._base.errors import GrnoptError, warn
-from grnopt._base.files import unguard
 from grnopt.io.tables.names import heading
 from grnopt.io.tables.numbers import is_missing, number
 from grnopt.io.tables.table import Table
@@ -36,8 +35,7 @@ class Headed:
     @cached_property
     def some(self) -> list[list[str]]:
         """The cells of each column in a few rows."""
-        columns = self.body.sample(20).grid(range(len(self.header))).T.tolist()
-        return [list(map(str.strip, cells)) for cells in columns]
+        return list(self.body.sample(20).grid(range(len(self.header))).T.tolist())
 
 
 def find_header(table: Table, known: Collection[str] = ()) -> Headed:
@@ -52,14 +50,13 @@ def find_header(table: Table, known: Collection[str] = ()) -> Headed:
     if _has_row_names(header, body):
         header.insert(0, "")
     elif not header[0]:  # merged cells over the columns of a series
-        header += [""] * (len(body.cells(0)) - len(header))
+        header += [""] * (body.lengths.item(0) - len(header))
     check_widths(len(header), body)
-    return Headed(list(map(unguard, header)), body, table)
+    return Headed(header, body, table)
 
 
 def _header_line(table: Table, known: Collection[str]) -> int:
-    sample = table.sample(9)
-    widths = [width for i in range(len(sample)) if (width := len(sample.cells(i, _LOOK))) > 1]
+    widths = [min(width, _LOOK) for width in table.sample(9).lengths.tolist() if width > 1]
     if not widths:
         raise GrnoptError(
             f"{table.source} holds no table of two or more columns. It needs times and genes; "
@@ -97,8 +94,9 @@ def _heads_genes(cells: list[str]) -> bool:
 
 def _without_remarks(table: Table) -> Table:
     """Less a row of units, comments, repeats of the header, and footnotes."""
-    kept, header = ~table.starting(table.line(0) + "\n"), table.cells(0)
-    for i in np.flatnonzero(table.starting("#")).tolist():
+    header = table.cells(0)
+    kept = ~table.repeating(header)
+    for i in np.flatnonzero(table.starting("#") & ~table.quoted).tolist():
         cells = table.cells(i)  # a gene may be called `#1`, but then it has numbers
         kept[i] &= cells[0][1:2] not in ("", " ", "#") and any(map(is_time, cells[1:]))
     kept[0] = True
@@ -107,41 +105,34 @@ def _without_remarks(table: Table) -> Table:
         bracketed = all(cell[0] in "[(" for cell in cells if cell)
         kept[1] &= not (bracketed or any(cell.strip("[]()") in UNITS for cell in timed))
     for i in range(len(table) - 1, 0, -1):
-        cells, line = table.cells(i), table.line(i)
+        cells = table.cells(i)
         apart = table.places[i] > table.places[i - 1] + 1
         prose = any(" " in cell for cell in cells)
-        bare = table.separator not in line or ":" in line
+        bare = table.widths[i] == 1 or any(":" in cell for cell in cells)
         # Any one sign alone also fits a gene that was never measured.
         if len(cells) >= len(header) or any(map(is_time, cells)) or sum([apart, prose, bare]) < 2:
             break
         kept[i] = False
-    return table if kept.all() else table.take(kept)
+    return table.take(kept)
 
 
 def _has_row_names(header: list[str], body: Table) -> bool:
     """Whether the header lacks a cell over the first column, as R writes it."""
     sample = body.sample(9)
-    widths = {len(sample.split(line)) for line in sample.lines}
-    if not header[0] or heading(header[0]) in GENE or widths != {len(header) + 1}:
+    if not header[0] or heading(header[0]) in GENE or {*sample.widths} != {len(header) + 1}:
         return False
     # Under a time column, a cell too many may as well be a decimal comma. R counts from 1.
     names = body.take(slice(200)).column(0)
     counted = names[0] == "1" or (names[0] != "0" and body.separator != ",")
-    sure = number(names[0]) is None or sample.lines[0].startswith('"') or counted
+    sure = number(names[0]) is None or body.quoted[0] or counted
     timed = any(map(time_heading, header[:_LOOK]))
     return any(sample.column(len(header))) and (sure or not timed)
 
 
 def check_widths(width: int, body: Table) -> None:
     """Refuse rows with too many cells, and say so if some have too few."""
-    short = []
-    for i in np.flatnonzero((body.marks != width - 1) | (body.separator == " ")).tolist():
-        if (found := len(body.split(body.line(i)))) > width and len(body.cells(i)) > width:
-            raise GrnoptError(
-                f"{body.where(i)} has {len(body.cells(i))} cells, but the header has {width}. "
-                "Name every column, and put in quotes any cell that holds the separator."
-            )
-        short += [i] * (1 < found < width)
+    body.check_width(width)
+    short = np.flatnonzero((body.widths > 1) & (body.widths < width)).tolist()
     if short and body.separator == " ":
         raise GrnoptError(
             f"{body.where(short[0])} has too few cells, and spaces do not show which are missing. "

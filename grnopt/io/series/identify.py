@@ -37,6 +37,7 @@ def identified(samples: Samples, options: Options, hints: Mapping[str, list[str]
         given = with_times(replace(given, notation=Notation.of((), "", ".")), pd.Series(times))
         sheet = replace(sheet.assign(time=given.cells["time"].to_numpy()), unit=given.unit)
     elif "time" not in cells:
+        sheet.refuse(not names, "the time is missing. Fill it in, or give times=.")
         times, labels, doubt = split_names(list(dict.fromkeys(names)))
         if doubt:
             if names[0] == "column 2":
@@ -49,9 +50,8 @@ def identified(samples: Samples, options: Options, hints: Mapping[str, list[str]
         if labels and options.columns.get("series") != []:
             own = cells["series"] + "_" if "series" in cells else ""
             sheet = sheet.assign(series=own + np.array(labels, object)[codes])
-    elif str(cells["time"].iloc[0])[:1].isalpha() and numbered_by_dots(list(cells["time"])):
-        fault = f"the end of {{time!r}} may be a decimal or a replicate. Give times=, or {_CURE}."
-        sheet.refuse(["." in cell for cell in cells["time"]], fault)
+    else:
+        _check_dots(sheet)
     if all(map(is_time, names)):
         sheet = replace(sheet, cells=sheet.cells.drop(columns="sample", errors="ignore"))
     if any(role in cells for role in SHEET_ROLES):  # the table's own columns are a sheet
@@ -63,6 +63,17 @@ def identified(samples: Samples, options: Options, hints: Mapping[str, list[str]
     if "series" in sheet.cells:
         sheet = sheet.assign(series=whole_numbers(sheet.cells["series"].tolist()))
     return in_series(replace(samples, sheet=with_times(sheet, sheet.cells["time"])))
+
+
+def _check_dots(sheet: Sheet) -> None:
+    """Refuse times that may go time.replicate, unless decimal= has said that they do not."""
+    times = list(map(str, sheet.cells["time"]))
+    odd = numbered_by_dots(times, mostly=not times[0][:1].isalpha())
+    sheet.refuse(
+        [time == odd and not sheet.notation.stated for time in times],
+        "the end of {time!r} may be a decimal or a replicate. If it is a decimal, name its mark "
+        f"with decimal=. If not, give times=, or {_CURE}.",
+    )
 
 
 def _given(times: Sequence[str] | Mapping[str, str], names: list[str], source: str) -> list[str]:

@@ -7,12 +7,23 @@ from grnopt.io.tables.names import check_gene_count, heading
 from grnopt.io.tables.numbers import number
 from grnopt.io.tables.table import Table
 
+from .annotations import without_annotations
 from .counted import read_counted
 from .gene_rows import read_gene_rows
 from .geo import split_geo
 from .header import Headed, find_header
 from .identify import identified
-from .labels import GENE, MAYBE_SERIES, REMARKS, SAMPLE, SERIES, SPREADS, is_measured, is_text
+from .labels import (
+    GENE,
+    MAYBE_SERIES,
+    REMARKS,
+    SAMPLE,
+    SERIES,
+    SPREADS,
+    TOTALS,
+    is_measured,
+    is_text,
+)
 from .midas import read_midas
 from .options import Options
 from .sample_rows import read_sample_rows
@@ -21,7 +32,6 @@ from .times import ascends, mostly_times, time_heading
 
 _NAMES = GENE | SAMPLE
 _VAGUE = ("id", "name")  # of a gene or of a sample
-_TOTALS = {"total", "totals", "grandtotal", "sum", "mean", "average"}
 _VALUE = ("value", "values", "expression", "expr", "level", "count", "counts", "tpm", "fpkm", "cpm")
 _INDEX = re.compile(r"|(?:unnamed|level)\d+|index|x|row|n|no|nr")
 
@@ -50,6 +60,8 @@ def read_samples(table: Table, options: Options) -> Samples:
         samples = read_gene_rows(headed, roles, used)
     else:
         samples = read_sample_rows(headed, roles, used, options)
+    if options.columns.get("ignore") != []:
+        samples = without_annotations(samples)
     return identified(samples, options, hints)
 
 
@@ -58,7 +70,7 @@ def _without_total(table: Table) -> Table:
     end = table.take(slice(max(1, len(table) - 5), None))
     names = list(map(heading, end.column(0)))
     for i in range(1, len(end)):
-        if names[i] in _TOTALS and names.count(names[i]) == 1 and {*names[i:]} <= _TOTALS | SPREADS:
+        if names[i] in TOTALS and names.count(names[i]) == 1 and {*names[i:]} <= TOTALS | SPREADS:
             rows = listed(map(repr, end.column(0)[i:]))
             warn(f"{end.where(i)}: {rows} is taken for a summary of the rows above, and left out.")
             return table.take(slice(i - len(end)))

@@ -9,7 +9,7 @@ import pandas as pd
 
 from grnopt._base.checks import check_choice
 from grnopt._base.errors import GrnoptError
-from grnopt._base.files import FilePath, unguard
+from grnopt._base.files import FilePath
 from grnopt.data.conditions import Clamps
 from grnopt.data.series import TimeSeries
 from grnopt.io.tables.names import warn_of_dates
@@ -64,7 +64,7 @@ def read_series(
         time, series: short for those roles in `columns`. `series=False` says that there is none.
         decimal: "." or ",".
         separator: a tab, ";", ",", "|", or " " for runs of spaces.
-        sheet: the sheet of a workbook.
+        sheet: the sheet of a workbook. If the workbook is `samples` too, that is its other sheet.
         encoding: that of the text, if it is not UTF-8, UTF-16 or Windows-1252.
     """
     check_choice(layout, "layout", None, "time-in-rows", "genes-in-rows", "long")
@@ -77,7 +77,10 @@ def read_series(
     if samples is not None:
         if times is not None:
             raise GrnoptError("Give the times either with times= or in the sheet, not both.")
-        given = open_sheet(samples, of_sheet.get("time", ()), decimal=decimal, encoding=encoding)
+        besides = sheet if str(samples) in map(str, paths) else None
+        given = open_sheet(
+            samples, of_sheet.get("time", ()), decimal=decimal, encoding=encoding, besides=besides
+        )
         named = {role: named[role] for role in named if role in TABLE_ROLES}
     parts, saved = [], dict[str, Any]()
     for file, own_times in zip(paths, _for_each(times, len(paths)), strict=True):
@@ -116,15 +119,14 @@ def _for_each(times: GivenTimes | None, n_files: int) -> list[GivenTimes | None]
 
 def _as_text(times: Any) -> Sequence[str] | Mapping[str, str] | None:
     if isinstance(times, str | os.PathLike):
-        table = read_table(times)
-        rows = [table.cells(i) for i in range(len(table))]
+        rows = read_table(times).rows()
         pairs = [row for row in rows if row[1:] and (is_time(row[1]) or is_missing(row[1]))]
         if any(row[2:] for row in rows) or len({row[0] for row in pairs}) < len(pairs):
             raise GrnoptError(
                 f"{times} must have two columns, sample and time, and each sample once. Give a "
                 "fuller sheet with samples=, and branches of pseudotime to TimeSeries.from_anndata."
             )
-        return {unguard(name): time for name, time in pairs}
+        return dict(pairs)
     if isinstance(times, pd.Series) and not times.index.equals(pd.RangeIndex(len(times))):
         times = times.to_dict()
     if isinstance(times, Mapping):

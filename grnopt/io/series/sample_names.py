@@ -76,12 +76,17 @@ def _split(name: str) -> tuple[str, str, str]:
     return name[: found[0].start()], found[0][1], name[found[0].end(1) :]
 
 
-def numbered_by_dots(times: Sequence[str]) -> str | None:
-    """One of the times, if they go like 2.1, 2.2, 4.1, 4.2, or as pandas has it: 2, 2.1, 4, 4.1."""
-    digits: dict[str, set[str]] = defaultdict(set)
+def numbered_by_dots(times: Sequence[str], *, mostly: bool = False) -> str | None:
+    """One of the times, if they go like 2.1, 2.2, 4.1, 4.2, or as pandas has it: 2, 2.1, 4, 4.1.
+
+    With `mostly`, at least two whole numbers, and half of all, must have several such ends.
+    """
+    ends: dict[str, set[str]] = defaultdict(set)
     for time in times:
-        whole, _, digit = time.partition(".")
-        digits[whole] |= {digit} - {""}
-    counted = all(found == set("12345678"[: len(found)]) for found in digits.values())
-    dotted = [time for time in times if "." in time and not time.startswith(("0.", "."))]
-    return dotted[0] if counted and dotted and len(digits) > 1 else None
+        whole, _, end = time.replace(",", ".").partition(".")
+        ends[whole].add(end.rstrip("0") if mostly else end)
+    counted = all({"", *"12345678"[: len(found - {""})]} >= found for found in ends.values())
+    several = sum(len(found) > 1 for found in ends.values())
+    dotted = [time for time in times if re.search(r"(?<!^0)(?<=.)[.,](?!0+$)", time)]
+    enough = several >= max(2, len(ends) / 2) if mostly else len(ends) > 1
+    return dotted[0] if counted and dotted and enough else None

@@ -14,7 +14,6 @@ import pandas as pd
 from grnopt._base.arrays import Floats
 from grnopt._base.checks import check_positive
 from grnopt._base.errors import GrnoptError, listed
-from grnopt._base.files import unguard
 from grnopt.data import time_grid
 from grnopt.data.conditions import Clamps, check_clamps
 from grnopt.data.series import TimeSeries
@@ -49,7 +48,7 @@ class Sheet:
         label = (about.get("time") or about.get("sample") or [("", [])])[0][0]
         sheet = cls(table.source, pd.DataFrame(index=places), table.notation, label)
         for role, columns in about.items():
-            parts = [list(map(unguard, cells)) for _, cells in columns if any(cells)]
+            parts = [list(cells) for _, cells in columns if any(cells)]
             for cells in parts if role == "series" else ():
                 merged = cells[0] and not any(a and a == b for a, b in pairwise(cells))
                 sheet.refuse([not (c or merged) for c in cells], "the series has no label. Add it.")

@@ -13,7 +13,7 @@ import pandas as pd
 
 from grnopt._base.arrays import Floats
 from grnopt._base.errors import GrnoptError, listed, suggest, warn
-from grnopt._base.files import FilePath, unguard
+from grnopt._base.files import FilePath
 from grnopt.io.tables.names import heading
 from grnopt.io.tables.numbers import as_text, is_missing, numbers
 from grnopt.io.tables.table import read_table
@@ -50,7 +50,7 @@ def open_sheet(given: pd.DataFrame | FilePath, named: Iterable[str] = (), **save
     table = find_header(read_table(given, **saved), known)
     body = table.body
     cells = pd.DataFrame(body.grid(range(len(table.header))), body.index, table.header)
-    return Sheet(body.source, cells.map(str.strip).map(unguard), body.notation)
+    return Sheet(body.source, cells, body.notation)
 
 
 def described(samples: Samples, given: Sheet, options: Options) -> Samples:

@@ -15,16 +15,17 @@ from urllib.parse import quote, unquote
 import numpy as np
 import pandas as pd
 
-from grnopt._base.errors import GrnoptError
-from grnopt._base.files import FilePath, table_text, unguard, write_file
+from grnopt._base.errors import GrnoptError, listed, warn
+from grnopt._base.files import FilePath, table_text, write_file
 from grnopt.data import time_grid
 from grnopt.data.series import TimeSeries
-from grnopt.io.tables.names import check_genes
+from grnopt.io.tables.names import check_genes, heading
 from grnopt.io.tables.table import Table
 
+from .annotations import annotations_among
 from .courses import natural
 from .header import check_widths
-from .labels import is_text
+from .labels import TOTALS, is_text
 from .layouts import read_samples
 from .options import Options
 from .samples import DOSE, Samples, Sheet, whole_numbers
@@ -73,7 +74,7 @@ def read_written(table: Table, options: Options) -> tuple[Samples, dict[str, Any
     """The samples, and the arguments of `to_series` that were saved with them."""
     saved, first = {}, table
     try:
-        if len(table) and table.line(0).startswith(f'"{_START}{{'):
+        if len(table) and table.quoted[0] and table.cells(0, 1)[0].startswith(_START + "{"):
             saved = json.loads(table.cells(0)[0].removeprefix(_START))
             table = table.take(slice(1, None))
         conditions, unit = dict(saved.get("conditions", {})), str(saved.get("unit", ""))
@@ -84,6 +85,12 @@ def read_written(table: Table, options: Options) -> tuple[Samples, dict[str, Any
         raise GrnoptError(f"{table.source} holds its own sheet. Give neither samples= nor times=.")
     if "columns" in saved or (options == Options() and _is_plain(table)):
         samples = _read_columns(table, roles, unquote if saved.get("escaped") else str)
+        doubts = [name for name in annotations_among(samples.genes) if heading(name) not in TOTALS]
+        if doubts and not saved:  # pandas writes such tables too
+            warn(
+                f"{table.source}: read as genes: {listed(doubts)}. If they are annotations, give "
+                "them the role ignore with columns=."
+            )
     else:
         samples = read_samples(table, options)
     sheet = replace(samples.sheet, unit=samples.sheet.unit or unit)
@@ -108,7 +115,7 @@ def _is_plain(table: Table) -> bool:
 
 
 def _read_columns(table: Table, roles: list[str], name: Callable[[str], str]) -> Samples:
-    header, body = [name(unguard(cell)) for cell in table.cells(0)], table.take(slice(1, None))
+    header, body = [name(cell) for cell in table.cells(0)], table.take(slice(1, None))
     if header[: len(roles)] != [role.removeprefix(DOSE) for role in roles]:
         raise GrnoptError(f"{table.where(0)}: the first columns are not as written. Restore them.")
     check_widths(len(header), body)
@@ -116,7 +123,7 @@ def _read_columns(table: Table, roles: list[str], name: Callable[[str], str]) ->
     check_genes(genes, table.where(0), lambda k: f"column {len(roles) + k + 1}")
     sheet = Sheet.of(body, {}, body.index)
     for j, role in enumerate(roles):
-        cells: Any = [name(unguard(cell)) for cell in body.column(j)]
+        cells: Any = [name(cell) for cell in body.column(j)]
         if role.startswith(DOSE):
             cells = body.numbers([j], lambda *_: "a dose")[:, 0]
         sheet = sheet.assign(**{role: whole_numbers(cells) if j == 0 else cells})

@@ -1,17 +1,11 @@
-"""A delimited file or a sheet as rows of cells.
-
-The text stays in one piece until rows are asked for, so that millions of cells can be read without
-a Python string being made for each.
-"""
+"""A delimited file or a sheet as rows of cells."""
 
 from __future__ import annotations
 
-import io
-import re
-from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -22,198 +16,178 @@ from grnopt._base.checks import check_choice
 from grnopt._base.errors import GrnoptError
 from grnopt._base.files import FilePath
 
-from .numbers import MISSING_WORDS, Notation, check_finite, numbers
-from .text import SEPARATORS, decode, find_separator, read_bytes, tidy
+from .cells import Cells, cut, plain_numbers
+from .numbers import Notation, check_finite, numbers
+from .text import SEPARATORS, decode, find_separator, read_bytes
 from .workbook import sheet_text
 
-_CHUNK_CELLS = 500_000
-_SWAP_MARKS = bytes.maketrans(b",.", b".,")
-_DIGITS = bytes.maketrans(b"123456789.", b"0" * 10)
-_TINY = [re.compile(mark + rb"-(?!0[0-8])") for mark in (b"e", b"E")]
-_GAPS = ["NaN", *MISSING_WORDS, *map(str.upper, MISSING_WORDS)]
+_CHUNK_CELLS = 100_000
+_OF_ROWS = ("starts", "strides", "widths", "lengths", "places", "quoted")
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """The rows that are not empty. Line i is `text[starts[i]:ends[i]]`.
+    """The rows that are not empty. Cell j of row i is `pool[starts[i] + j * strides[i]]`.
 
     Attributes:
         source: the file's name, for messages.
-        places: each line's row number in the file, from 1.
-        marks: how many separators each line holds, those in quotes included.
         separator: a space stands for any run of spaces.
         decimal: the decimal mark, if it is known.
+        pool: an empty cell, and then all cells as text without padding.
+        widths: how many cells each row has.
+        lengths: the same, less the empty ones at its end.
+        places: each row's number in the file, from 1.
+        quoted: whether its first cell is in quotes.
     """
 
     source: str
-    text: bytes
-    starts: Ints
-    ends: Ints
-    places: Ints
-    marks: Ints
     separator: str
-    decimal: str | None = None
+    decimal: str | None
+    pool: Cells
+    starts: Ints
+    strides: Ints
+    widths: Ints
+    lengths: Ints
+    places: Ints
+    quoted: Bools
 
     def __len__(self) -> int:
         return len(self.places)
 
-    def take(self, lines: Any) -> Table:
-        """The table with only these lines."""
-        parts = ("starts", "ends", "places", "marks")
-        return replace(self, **{part: getattr(self, part)[lines] for part in parts})
+    def take(self, rows: Any) -> Table:
+        """The table with only these rows."""
+        if isinstance(rows, np.ndarray) and rows.dtype == bool and rows.all():
+            return self
+        return replace(self, **{part: getattr(self, part)[rows] for part in _OF_ROWS})
 
     def sample(self, count: int) -> Table:
-        """About this many lines, evenly spread."""
+        """About this many rows, evenly spread."""
         return self.take(slice(0, None, max(1, len(self) // count)))
 
+    def without_margin(self) -> Table:
+        """Less the empty columns on the left, in which a title may stand."""
+        empty = self.holding("")
+        if not (empty.any() and empty[self.lengths > 1].all()):
+            return self
+        starts = self.starts + empty * self.strides
+        widths, lengths = self.widths - empty, self.lengths - empty
+        return replace(self, starts=starts, widths=widths, lengths=lengths).without_margin()
+
     def where(self, i: int) -> str:
-        """File and row of line i."""
+        """File and number of row i."""
         return f"{self.source}, row {self.places[i]}"
+
+    def check_width(self, width: int) -> None:
+        """Refuse a row that has more cells than its header."""
+        for i in np.flatnonzero(self.lengths > width)[:1].tolist():
+            raise GrnoptError(
+                f"{self.where(i)} has {self.lengths[i]} cells, but the header has {width}. "
+                "Name every column, and put in quotes any cell that holds the separator."
+            )
 
     @property
     def index(self) -> pd.Index[Any]:
         """The row numbers, as the index of a frame."""
         return pd.Index(self.places, name="row")
 
-    def line(self, i: int) -> str:
-        return self.text[self.starts[i] : self.ends[i]].decode()
+    def _at(self, columns: Sequence[int]) -> Cells:
+        """These cells of each row in turn; empty where a row ends early."""
+        j = np.asarray(columns, np.int64)
+        places = self.starts[:, None] + j * self.strides[:, None]
+        return self.pool.take((places * (j < self.lengths[:, None])).ravel())
 
-    @cached_property
-    def lines(self) -> list[str]:
-        spans = zip(self.starts.tolist(), self.ends.tolist(), strict=True)
-        return [self.text[start:end].decode() for start, end in spans]
-
-    def starting(self, prefix: str) -> Bools:
-        """Which lines start so."""
-        found = re.finditer(re.escape(f"\n{prefix}".encode()), self.text)
-        return np.isin(self.starts, [match.start() + 1 for match in found])
-
-    def split(self, line: str) -> list[str]:
-        """The line's cells, as they stand."""
-        return list(self._load([line], None, object)[0])
+    def rows(self) -> list[list[str]]:
+        """The cells of each row, up to its last that is not empty."""
+        i = np.repeat(np.arange(len(self)), self.lengths)
+        j = np.arange(len(i)) - (self.lengths.cumsum() - self.lengths)[i]
+        cells = iter(np.asarray(self.pool.take(self.starts[i] + j * self.strides[i])))
+        return [list(islice(cells, length)) for length in self.lengths.tolist()]
 
     def cells(self, i: int, most: int | None = None) -> list[str]:
-        """Line i's cells, or its first `most`, without padding and without trailing empty ones."""
-        cells = list(map(str.strip, self.split(self.line(i))[:most]))
-        while cells and not cells[-1]:
-            cells.pop()
-        return cells
+        """Those of row i, or its first `most`."""
+        return list(self.take([i]).grid(range(self.lengths[i])[:most])[0])
 
     def grid(self, columns: Sequence[int]) -> Any:
-        """(lines, columns) cells as they stand; empty where a line ends early."""
-        padding = f'{self.separator}""' * (max(columns) + 1)
-        return self._load([line + padding for line in self.lines], columns, object)
+        """(rows, columns) cells."""
+        return np.asarray(self._at(columns)).reshape(len(self), len(columns))
 
     def column(self, j: int) -> list[str]:
-        """Cell j of every line."""
-        return list(map(str.strip, self.grid([j])[:, 0])) if len(self) else []
+        """Cell j of every row."""
+        return list(np.asarray(self._at([j])))
 
-    def frame(self, columns: Sequence[int], numeric: Sequence[int] = ()) -> pd.DataFrame:
-        """A few columns of millions of rows as categories, and the `numeric` ones if plain."""
-        text = self._joined([*columns, *numeric])
-        if numeric and self.notation.is_decimal("."):
-            types = dict.fromkeys(columns, "category") | dict.fromkeys(numeric, "float")
-            gaps = dict.fromkeys(numeric, _GAPS)
-            with suppress(ValueError):
-                frame = self._read(text, list(types), dtype=types, na_values=gaps, **_exact(text))
-                if not np.isinf(frame[list(numeric)].to_numpy()).any():
-                    return frame
-        return self._read(text, list(columns), dtype="category")
+    def frame(self, columns: Sequence[int]) -> pd.DataFrame:
+        """These columns under their places. Unlike `grid`, it is quick for millions of rows."""
+        cells = {j: pd.array(self._at([j]), "string[pyarrow]") for j in columns}
+        return pd.DataFrame(cells, self.index)
 
-    def _joined(self, columns: Collection[int]) -> bytes:
-        """The lines, under a row of NA that gives pandas the width and keeps `007` a text."""
-        cuts = np.flatnonzero(self.starts[1:] != self.ends[:-1] + 1)
-        runs = zip(self.starts[np.append(0, cuts + 1)], self.ends[np.append(cuts, -1)], strict=True)
-        top = self.separator.join(["NA"] * (max(self.marks.max(), *columns) + 1))
-        return b"\n".join([top.encode(), *(memoryview(self.text)[a:b] for a, b in runs)])
+    @cached_property
+    def _first(self) -> pd.Series[Any]:
+        return self.frame([0])[0]
 
-    def _read(self, text: bytes, columns: list[int], **options: Any) -> pd.DataFrame:
-        mark = self.separator.replace(" ", r"\s+")
-        options |= {"sep": mark, "header": None, "usecols": columns, "keep_default_na": False}
-        frame = pd.read_csv(io.BytesIO(text), **options)
-        return pd.DataFrame(frame[columns][1:].reset_index(drop=True))
+    def starting(self, prefix: str) -> Bools:
+        """Which rows start so."""
+        return self._first.str.startswith(prefix).to_numpy(bool)
+
+    def holding(self, first: str) -> Bools:
+        """Which rows have this first cell."""
+        return (self._first == first).to_numpy(bool)
+
+    def repeating(self, cells: Sequence[str]) -> Bools:
+        """Which rows have just these cells."""
+        found: Bools = self.holding(cells[0]) & (self.lengths == len(cells))
+        found[found] = [row == cells for row in self.take(found).rows()]
+        return found
 
     @cached_property
     def notation(self) -> Notation:
         """How the table writes its numbers."""
-        sample = self.sample(30)
-        cells = {cell for i in range(len(sample)) for cell in sample.cells(i, 30)}
-        return Notation.of(cells, self.separator, self.decimal)
+        return Notation.of({*self.sample(30).grid(range(30)).flat}, self.separator, self.decimal)
 
     def numbers(self, columns: Sequence[int], gene: Callable[[int, int], str]) -> Floats:
-        """(lines, columns) values. `gene(i, k)` says whose cell line i has in `columns[k]`."""
+        """(rows, columns) values. `gene(i, k)` says whose cell row i has in `columns[k]`."""
         width = len(columns)
 
         def where(i: int, k: int) -> str:
             return f"{self.where(i)}, {gene(i, k)}"
 
-        def closely(start: int, chunk: Table) -> Floats:
-            cells = chunk.grid(columns).ravel()
-            found = numbers(cells, lambda i: where(start + i // width, i % width), self.notation)
-            return found.reshape(-1, width)
-
-        values, size = np.empty((len(self), width)), max(_CHUNK_CELLS // width, 500)
-        for start in range(0, len(self), size):
-            chunk = self.take(slice(start, start + size))
+        def chunk(start: int) -> Floats:
+            cells = self.take(slice(start, start + size))._at(columns)
             try:
-                values[start : start + size] = chunk._quickly(columns, self.notation)
+                return plain_numbers(cells, self.notation)
             except ValueError:
-                values[start : start + size] = closely(start, chunk)
+                first, texts = start * width, cells.to_pylist()
+                return numbers(texts, lambda i: where(*divmod(first + i, width)), self.notation)
+
+        values, size = np.empty((len(self), width)), _CHUNK_CELLS // width + 1
+        for start in range(0, len(self), size):
+            values[start : start + size] = chunk(start).reshape(-1, width)
         return check_finite(values, where)
-
-    def _quickly(self, columns: Sequence[int], notation: Notation) -> Any:
-        """The numbers of whole lines at once; a ValueError if some cell needs a closer look."""
-        text = self._joined(columns)
-        if self.separator != "," and notation.is_decimal(","):
-            text = text.translate(_SWAP_MARKS)
-        elif not notation.is_decimal("."):
-            raise ValueError
-        if len(columns) > (1 if (exact := _exact(text)) else 1000):  # where NumPy is the quicker
-            with suppress(ValueError):
-                return self._load(text.decode().split("\n")[1:], columns, float)
-        return self._read(text, list(columns), dtype=float, na_values=_GAPS, **exact)
-
-    def _load(self, lines: Sequence[str], columns: Sequence[int] | None, kind: type) -> Any:
-        delimiter = None if self.separator == " " else self.separator
-        return np.loadtxt(
-            lines, kind, comments=None, delimiter=delimiter, usecols=columns, ndmin=2, quotechar='"'
-        )
 
 
 def read_table(
     path: FilePath,
+    guess: Callable[[str], str] = find_separator,
     *,
     separator: str | None = None,
     decimal: str | None = None,
     sheet: str | None = None,
+    besides: str | None = None,
     encoding: str | None = None,
 ) -> Table:
-    """Open delimited text in any usual encoding, or an xlsx workbook."""
+    """Open delimited text or an xlsx workbook. `guess` finds a text's separator."""
     check_choice(separator, "separator", None, *SEPARATORS, "|")
     check_choice(decimal, "decimal", None, ".", ",")
     content, source = read_bytes(path), str(path)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise GrnoptError(f"{source} is an old or locked Excel file. Save it as xlsx or CSV.")
     if content.startswith(b"PK\x03\x04"):
-        text, separator = sheet_text(content, source, sheet), "\t"
+        text, separator = sheet_text(content, source, sheet, besides), "\t"
     else:
         text = decode(content, source, encoding, "Save it in UTF-8, or give encoding=.")
-        separator = separator or find_separator(text)
-    content = tidy(f"\n{text}\n".encode(), separator, source)
-    others = bytes(set(range(256)) - {ord("\n"), ord(separator)})
-    breaks, marks = _breaks(content), np.diff(_breaks(content.translate(None, others))) - 1
-    rows = np.flatnonzero(np.diff(breaks) > 1)
-    starts, ends = breaks[rows] + 1, breaks[rows + 1]
-    return Table(source, content, starts, ends, rows + 1, marks[rows], separator, decimal)
-
-
-def _exact(text: bytes) -> dict[str, str]:
-    """Before 3.1, pandas rounds long or tiny numbers correctly only in a slow mode."""
-    old = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
-    long = old and any(b"0" * 16 in part.translate(_DIGITS) for part in (text[:9999], text))
-    slow = long or (old and any(tiny.search(text) for tiny in _TINY))
-    return {"float_precision": "round_trip"} if slow else {}
-
-
-def _breaks(text: bytes) -> Ints:
-    return np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
+        separator = separator or guess(text)
+    pool, rows = cut(text, separator, source)
+    table = Table(source, separator, decimal, pool, *rows)
+    kept = table.lengths > 0
+    alone = (table.lengths == 1) & ~table.quoted  # a fence of Markdown, or DOS's end of file
+    kept[alone] = ~np.isin(table.take(alone).grid([0])[:, 0], ["```", "\x1a"])
+    return table.take(kept)

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import chardet
 import clevercsv
-import numpy as np
 
 from grnopt._base.errors import GrnoptError
 from grnopt._base.files import FilePath
@@ -69,23 +68,3 @@ def find_separator(text: str) -> str:
     common = [mark for mark in SEPARATORS if 2 * sum(mark in row for row in rows) > len(rows)]
     dialect = clevercsv.Sniffer().sniff("\n".join(rows), delimiters=common or SEPARATORS)
     return (dialect and dialect.delimiter) or [*common, ","][0]
-
-
-def tidy(text: bytes, separator: str, source: str) -> bytes:
-    """With nothing in the empty rows, and every quoted cell on one line and without padding."""
-    mark = rb"\t\f\v\xa0 " if separator == " " else re.escape(separator.encode())
-
-    def cell(match: re.Match[bytes]) -> bytes:
-        if not match[2]:
-            row = text.count(b"\n", 0, match.start())
-            raise GrnoptError(f"{source}, row {row}: a quotation mark is never closed. Close it.")
-        return match[1].replace(b"\n", b" ") + match[2]
-
-    if b'"' in text:  # the search is slow, and needless if the marks pair up around whole cells
-        octets = np.frombuffer(text, np.uint8)
-        quotes = np.flatnonzero(octets == ord('"'))
-        opening = np.isin(octets[quotes[::2] - 1], list(f'\n"{separator}'.encode()))
-        open_at_end = quotes.searchsorted(np.flatnonzero(octets == ord("\n"))) % 2
-        if not opening.all() or open_at_end.any():
-            text = re.sub(rb'(?<=[\n%b]) *+("(?:[^"]++|"")*+)("?)' % mark, cell, text)
-    return re.sub(rb'\n(?:[%b \t"\x1a\xc2\xa0]++|```)(?=\n)' % mark, b"\n", text)

@@ -61,6 +61,26 @@ def test_a_long_file_is_read_to_its_end(file, row):
     assert len(read_prior(file("|".join(f"G{i}" for i in range(500)))).regulators) == 500
 
 
+@pytest.mark.parametrize("surplus", [",C", ",,C", ",,,,C"])
+def test_a_surplus_cell_is_seen_in_any_row(file, surplus):
+    rows = "|".join(f"A,G{i}" for i in range(300))
+    with pytest.raises(GrnoptError, match=r"row 302 has \d cells, but the header has 2"):
+        read_edges(file(f"regulator,target|{rows}|A,B{surplus}"))
+
+
+def test_a_long_list_of_genes_is_never_read_as_empty(file):
+    rows = "|".join(f"G{i % 5}" for i in range(300))
+    with pytest.raises(GrnoptError, match="the target has no name"):
+        read_prior(file(f"{rows}|A,B,+|A,C,+"), columns="1,2")
+
+
+def test_targets_that_stand_first_without_a_header_are_reported(file):
+    path = file("|".join(f"G{i},TF{i % 3}" for i in range(12)))
+    with pytest.warns(GrnoptWarning, match='more regulators than targets.*columns="2,1"'):
+        read_edges(path)
+    assert set(read_edges(path, columns="2,1")["regulator"]) == {"TF0", "TF1", "TF2"}
+
+
 def test_encoding_is_passed_on(file):
     path = file("regulator,target|ген,B", encoding="cp1251")
     assert triples(read_edges(path, encoding="cp1251")) == [["ген", "B", 0]]

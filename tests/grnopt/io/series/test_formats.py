@@ -84,6 +84,27 @@ def test_a_formula_without_a_value_is_no_gap(tmp_path):
         read_series(tmp_path / "data.xlsx")
 
 
+def test_the_sample_sheet_may_be_another_tab(tmp_path):
+    path, book = tmp_path / "data.xlsx", openpyxl.Workbook()
+
+    def add(title, *rows):
+        page = book.create_sheet(title)
+        for row in rows:
+            page.append(row)
+        book.save(path)
+        return page
+
+    add("counts", ["gene", "a", "b"], ["A", 1, 2])
+    design = add("design", ["sample", "time"], ["a", 5], ["b", 0])
+    data = read_series(path, sheet="counts", samples=path)
+    assert (data.times.tolist(), data.values.tolist()) == ([0, 5], [[2], [1]])
+    design.title = "Samples"
+    add("notes", ["who", "when"], ["Ann", "May"])
+    assert read_series(path, sheet="counts", samples=path) == data
+    with pytest.raises(GrnoptError, match=r"several sheets.*sheet="):
+        read_series(path, samples=path)
+
+
 def test_an_encoding_can_be_named(file):
     path = file("time,ген|0,1|1,2", encoding="cp1251")
     assert read_series(path, encoding="cp1251").genes == ("ген",)

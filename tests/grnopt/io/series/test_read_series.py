@@ -221,6 +221,7 @@ def test_time_notations(file, cells, times):
         ("rep,time,A|a,0,1|a,0,2|a,1,3", "time 0 is repeated in series a"),
         ("time,gene,value|0,A,1|0,B,2|0,A,3", "row 4: the gene already has a value.*row 2"),
         ("time,A|0,1|,2|2,3", "row 3: the time is missing"),
+        ("rep,time,A|a,,.1|a,,.2", "row 2: the time is missing"),
         ("time,A|0,1|soon,2|2,3", "row 3: 'soon' is not a time"),
         ("time,A|5,1|10 min,2|1h,3", "mix units"),
         ("time,A|0,1|1,2,3|2,4", "row 3 has 3 cells, but the header has 2"),
@@ -310,7 +311,7 @@ def test_numbers_are_rounded_correctly(file, form):
 
 
 def test_a_table_read_in_chunks(file, monkeypatch):
-    monkeypatch.setattr("grnopt.io.tables.table._CHUNK_CELLS", 1)
+    monkeypatch.setattr("grnopt.io.tables.table._CHUNK_CELLS", 20_000)
     values = np.random.default_rng(0).normal(size=(1500, 40))
     cells = values.astype(str).astype(object)
     values[[3, 1400, 1499], [0, 39, 5]], cells[[3, 1400, 1499], [0, 39, 5]] = nan, ["", "NA", "?"]

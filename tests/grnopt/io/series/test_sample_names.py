@@ -2,7 +2,7 @@
 
 import pytest
 
-from grnopt import GrnoptError, read_series
+from grnopt import GrnoptError, GrnoptWarning, read_series
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -122,3 +122,53 @@ def test_genes_that_differ_in_case(file):
     assert read_series(file("time,gene,value|0,dl,1|0,Dl,2")).genes == ("dl", "Dl")
     with pytest.raises(GrnoptError, match=r"b\.csv: 'LEXA' may be the gene 'lexA'"):
         read_series([file("time,A,lexA|0,1,2", "a.csv"), file("time,A,LEXA|0,1,2", "b.csv")])
+
+
+@pytest.mark.parametrize(
+    "name", ["A_sd", "a SEM", "A (s.d.)", "sd.A", "B_pvalue", "Temperature", "OD600", "IPTG (mM)"]
+)
+@pytest.mark.parametrize(
+    "text",
+    [
+        "time,A,{0},B|0,1,.1,2|5,3,.2,4",
+        "gene,0,5|A,1,3|{0},.1,.2|B,2,4",
+        "time,gene,value|0,A,1|5,A,3|0,{0},.1|0,B,2|5,B,4",
+    ],
+)
+def test_annotations_are_no_genes(file, text, name):
+    path = file(text.format(name))
+    with pytest.warns(GrnoptWarning, match="left out as annotations"):
+        data = read_series(path)
+    assert (data.genes, data.values.tolist()) == (("A", "B"), [[1, 2], [3, 4]])
+    assert data.left_out == (f"annotations: {name}",)
+    assert read_series(path, columns={"ignore": []}).genes == ("A", name, "B")
+
+
+@pytest.mark.parametrize("genes", ["sd,se,ph,temp", "Myc,N-Myc,Myc-Max,C_sd", "A (nM),B (nM),C,D"])
+def test_genes_that_resemble_annotations(file, genes):
+    assert read_series(file(f"time,{genes}|0,1,2,3,4|5,4,3,2,1")).genes == (*genes.split(","),)
+
+
+def test_a_covariate_may_be_an_input(file):
+    data = read_series(file("time,A,Temperature|0,1,30|5,2,42"), inputs="Temperature")
+    assert data.doses["Temperature"].tolist() == [30, 42]
+
+
+def test_a_table_as_grnopt_writes_it_keeps_its_annotations(file):
+    with pytest.warns(GrnoptWarning, match="read as genes: A_sd"):
+        assert read_series(file("series,time,A,A_sd|1,0.0,1,2|1,5.0,3,4")).genes == ("A", "A_sd")
+
+
+@pytest.mark.parametrize("times", ["2.1 2.2 4.1 4.2", "0 0.1 10 10.1", "0,0 0,1 10,0 10,1"])
+def test_bare_times_that_may_number_replicates(file, times):
+    path = file("time;A|" + "|".join(f"{time};1" for time in times.split()))
+    with pytest.raises(GrnoptError, match=r"decimal or a replicate.*decimal="):
+        read_series(path)
+    found = read_series(path, decimal="," if "," in times else ".").times
+    assert found.tolist() == list(map(float, times.replace(",", ".").split()))
+
+
+@pytest.mark.parametrize("times", ["1.1 2.1 3.1", "0 1 1.1 2 3", "0.8 0.9 1 1.1", "0 0.2 1 1.2"])
+def test_bare_times_that_are_decimals(file, times):
+    found = read_series(file("time,A|" + "|".join(f"{time},1" for time in times.split()))).times
+    assert found.tolist() == list(map(float, times.split()))
