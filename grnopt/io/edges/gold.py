@@ -47,12 +47,15 @@ def true_edges(
     if table["probability"].notna().any():
         raise GrnoptError(f"{source}, column probability: {RANKS}")
     genes, table = table.attrs.pop("genes"), table.fillna({"present": 1})
-    table = table.drop_duplicates(["pair", "present"])
-    for regulator, target in table.loc[table.duplicated("pair"), PAIR].to_numpy():
+    first = ~table["pair"].duplicated()
+    again = table[table["pair"].isin(table.loc[~first, "pair"])].drop_duplicates(
+        ["pair", "present"]
+    )
+    for regulator, target in again.loc[again.duplicated("pair"), PAIR].to_numpy():
         raise GrnoptError(
             f"{source} lists {regulator} -> {target} as both present and absent. Keep one row."
         )
-    true = table.loc[table["present"] == 1, [*PAIR, "sign"]].reset_index(drop=True)
+    true = table.loc[first & (table["present"] == 1), [*PAIR, "sign"]].reset_index(drop=True)
     true = true.astype(dict.fromkeys(PAIR, object))
     true.attrs["genes"] = genes
     return true

@@ -13,7 +13,7 @@ from grnopt.inference.ranking import chances
 from grnopt.io.tables.names import warn_of_spelling
 
 from .cells import amounts
-from .columns import PAIR, Named, pairs_of
+from .columns import PAIR, Named, is_numbered, pairs_of
 from .layouts import read_edge_table
 from .statements import columns_of
 from .write import edge_text
@@ -40,6 +40,12 @@ def read_ranking(
     table = pairs_of(found)
     if "weight" in found or ("probability" in found and "gain" not in found):
         table["weight"] = amounts(found["weight" if "weight" in found else "probability"], source)
+        places = len(table) > 2 and (table["weight"] == table.index + 1).all()
+        if places and columns is None and is_numbered(edges):
+            raise GrnoptError(
+                f"{source} counts 1, 2, 3 in its third column, as ranks do, but larger must mean "
+                'surer. Give each edge a score; or if these are scores, say columns="1,2,3".'
+            )
     elif "gain" in found:  # a result's own, in which the network's edges may lead
         for role in _MERITS:
             table[role] = amounts(found[role], source) if role in found else np.nan

@@ -26,8 +26,6 @@ TREATED = _words("group treatment strain genotype")
 _FOLLOWED = _words("subject patient donor individual culture mouse animal flask plate well")
 # Labels only on the evidence of their cells: `run` is also a gene of the fruit fly.
 MAYBE_SERIES = SAMPLE | TREATED | _FOLLOWED | _words("run exp batch")
-SPREADS = _words("sd se sem std stdev stderr")
-TOTALS = _words("total totals grandtotal sum mean average")
 REMARKS = _words("note notes comment comments remark remarks description")
 
 

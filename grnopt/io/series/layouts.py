@@ -7,23 +7,13 @@ from grnopt.io.tables.names import check_gene_count, heading
 from grnopt.io.tables.numbers import number
 from grnopt.io.tables.table import Table
 
-from .annotations import without_annotations
+from .annotations import SPREAD, TOTAL, without_annotations
 from .counted import read_counted
 from .gene_rows import read_gene_rows
 from .geo import split_geo
 from .header import Headed, find_header
 from .identify import identified
-from .labels import (
-    GENE,
-    MAYBE_SERIES,
-    REMARKS,
-    SAMPLE,
-    SERIES,
-    SPREADS,
-    TOTALS,
-    is_measured,
-    is_text,
-)
+from .labels import GENE, MAYBE_SERIES, REMARKS, SAMPLE, SERIES, is_measured, is_text
 from .midas import read_midas
 from .options import Options
 from .sample_rows import read_sample_rows
@@ -32,7 +22,7 @@ from .times import ascends, mostly_times, time_heading
 
 _NAMES = GENE | SAMPLE
 _VAGUE = ("id", "name")  # of a gene or of a sample
-_VALUE = ("value", "values", "expression", "expr", "level", "count", "counts", "tpm", "fpkm", "cpm")
+_VALUE = re.compile(r"values?|expression|expr|level|counts?|tpm|fpkm|cpm")
 _INDEX = re.compile(r"|(?:unnamed|level)\d+|index|x|row|n|no|nr")
 
 
@@ -70,7 +60,8 @@ def _without_total(table: Table) -> Table:
     end = table.take(slice(max(1, len(table) - 5), None))
     names = list(map(heading, end.column(0)))
     for i in range(1, len(end)):
-        if names[i] in TOTALS and names.count(names[i]) == 1 and {*names[i:]} <= TOTALS | SPREADS:
+        summaries = all(re.fullmatch(f"{TOTAL}|{SPREAD}", name) for name in names[i:])
+        if summaries and re.fullmatch(TOTAL, names[i]) and names.count(names[i]) == 1:
             rows = listed(map(repr, end.column(0)[i:]))
             warn(f"{end.where(i)}: {rows} is taken for a summary of the rows above, and left out.")
             return table.take(slice(i - len(end)))
@@ -119,7 +110,7 @@ def _long_columns(table: Headed, roles: Roles, used: list[int]) -> Roles:
     genes = roles.get("gene") or [j for j in used if headings[j] in GENE][:1]
     labels = SERIES | MAYBE_SERIES | REMARKS | GENE
     rest = [j for j in used if j not in taken and headings[j] not in labels]
-    values = roles.get("value") or [j for j in rest if headings[j] in _VALUE][:1]
+    values = roles.get("value") or [j for j in rest if _VALUE.fullmatch(headings[j])][:1]
     if not genes or not (roles["time"] or "sample" in roles or SAMPLE & set(headings)):
         return {}
     if not roles.get("gene"):

@@ -3,10 +3,11 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import chain
 
 from grnopt.io.tables.names import twins
 
-from .labels import SPREADS
+from .annotations import STATISTIC
 from .times import PREFIX, UNIT, is_time
 
 _AMOUNT = r"\d+(?:[.,]\d+)?"
@@ -57,8 +58,8 @@ def split_names(names: Sequence[str]) -> tuple[list[str], list[str], str]:
         return times, [], ""
     if len(set(zip(labels, times, strict=True))) < len(names):
         return times, [], "the names do not tell apart the samples of one time"
-    if spreads := sorted({word for row in words for word in row if word.casefold() in SPREADS}):
-        return times, [], f"{spreads[0]!r} may mark a spread, for the role ignore in columns="
+    for word in filter(re.compile(STATISTIC, re.IGNORECASE).fullmatch, chain(*words)):
+        return times, [], f"{word!r} may mark a spread or a test, for the role ignore in columns="
     for one, other in twins(labels):
         return times, [], f"{other!r} may be the same as {one!r}"
     sizes = Counter(_REPLICATE.sub("", label) for label in labels)
@@ -84,9 +85,10 @@ def numbered_by_dots(times: Sequence[str], *, mostly: bool = False) -> str | Non
     ends: dict[str, set[str]] = defaultdict(set)
     for time in times:
         whole, _, end = time.replace(",", ".").partition(".")
-        ends[whole].add(end.rstrip("0") if mostly else end)
+        ends[whole].add(end.strip("0") if mostly else end)
     counted = all({"", *"12345678"[: len(found - {""})]} >= found for found in ends.values())
-    several = sum(len(found) > 1 for found in ends.values())
+    several = sum(len(found) > 1 for found in ends.values()) >= max(2, len(ends) / 2)
+    some_lost = several and {"1"} <= set(chain(*ends.values())) <= {"", *"1234"}
     dotted = [time for time in times if re.search(r"(?<!^0)(?<=.)[.,](?!0+$)", time)]
-    enough = several >= max(2, len(ends) / 2) if mostly else len(ends) > 1
-    return dotted[0] if counted and dotted and enough else None
+    likely = some_lost or (counted and (several if mostly else len(ends) > 1))
+    return dotted[0] if likely and dotted else None

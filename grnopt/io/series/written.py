@@ -19,13 +19,13 @@ from grnopt._base.errors import GrnoptError, listed, warn
 from grnopt._base.files import FilePath, table_text, write_file
 from grnopt.data import time_grid
 from grnopt.data.series import TimeSeries
-from grnopt.io.tables.names import check_genes, heading
+from grnopt.io.tables.names import check_genes
 from grnopt.io.tables.table import Table
 
 from .annotations import annotations_among
 from .courses import natural
 from .header import check_widths
-from .labels import TOTALS, is_text
+from .labels import is_text
 from .layouts import read_samples
 from .options import Options
 from .samples import DOSE, Samples, Sheet, whole_numbers
@@ -85,8 +85,7 @@ def read_written(table: Table, options: Options) -> tuple[Samples, dict[str, Any
         raise GrnoptError(f"{table.source} holds its own sheet. Give neither samples= nor times=.")
     if "columns" in saved or (options == Options() and _is_plain(table)):
         samples = _read_columns(table, roles, unquote if saved.get("escaped") else str)
-        doubts = [name for name in annotations_among(samples.genes) if heading(name) not in TOTALS]
-        if doubts and not saved:  # pandas writes such tables too
+        if not saved and (doubts := annotations_among(samples.genes)):  # pandas writes alike
             warn(
                 f"{table.source}: read as genes: {listed(doubts)}. If they are annotations, give "
                 "them the role ignore with columns=."

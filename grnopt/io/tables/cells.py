@@ -6,7 +6,6 @@ The cells stay in one Arrow array, so that millions can be read without a Python
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -22,63 +21,49 @@ from .numbers import MISSING_WORDS, Notation
 
 Cells = Any  # an Arrow array of text
 
+_END = "\0"  # which no text holds
 _OPEN = rb'"(?:[^"]++|"")*+'  # a quoted cell, up to its closing mark
 _GAPS = pa.array(["NaN", *MISSING_WORDS, *map(str.upper, MISSING_WORDS)], pa.large_string())
 
 
 def cut(text: str, separator: str, source: str) -> tuple[Cells, list[Any]]:
-    """The `pool` of a Table, and its arrays with an item for each line that has text."""
+    """The `pool` of a Table, and its arrays with an item for each line."""
     content = _tidy(f"\n{text}\n".encode(), separator, source)
     octets = np.frombuffer(content, np.uint8)
-    breaks = np.flatnonzero(octets == ord("\n"))
-    sizes = np.diff(breaks)
-    lines, longest = np.flatnonzero(sizes > 1), int(sizes.max())
-    quoted = octets[breaks[lines] + 1] == ord('"')
-    # Arrow reads the rows of one width at a time, and hands back the others.
-    middle = lines[len(lines) // 2] if len(lines) else 0
-    usual = content.count(separator.encode(), breaks[middle], breaks[middle + 1]) + 1
-    cells, others = _read(content, separator, usual, longest)
-    blocks, widths = {usual: cells}, np.full(len(lines), usual, np.int32)
-    for width, rows in others.items():
-        widths[list(rows)] = width
-        content = "\n".join(["", *rows.values(), ""]).encode()
-        blocks[width], _ = _read(content, separator, width, longest)
-    starts, strides, lengths = np.zeros((3, len(lines)), np.int64)
-    pool = [pa.array([""], pa.large_string())]
-    for width, cells in blocks.items():
-        members, count = widths == width, len(cells) // width
-        filled = np.asarray(compute.not_equal(cells, "")).reshape(width, count)
-        starts[members], strides[members] = sum(map(len, pool)) + np.arange(count), count
-        lengths[members] = (filled * np.arange(1, width + 1, dtype=np.int32)[:, None]).max(axis=0)
-        pool.append(cells)
-    return pa.concat_arrays(pool), [starts, strides, widths, lengths, lines + 1, quoted]
+    quoted = octets[1:][octets[:-1] == ord("\n")] == ord('"')
+    try:
+        cells = _read(content, separator)
+    except pa.ArrowInvalid:
+        raise GrnoptError(f"{source} has a cell of over a megabyte. Check its quotes.") from None
+    filled = np.flatnonzero(np.asarray(compute.not_equal(cells, "")))
+    marks = np.flatnonzero(np.asarray(compute.equal(cells, _END))[filled])
+    starts, ends, lasts = filled[marks[:-1]] + 1, filled[marks[1:]], filled[marks[1:] - 1]
+    return cells, [starts, ends - starts, lasts + 1 - starts, np.arange(len(starts)) + 1, quoted]
 
 
-def _read(
-    content: bytes, separator: str, width: int, longest: int
-) -> tuple[Cells, dict[int, dict[int, str]]]:
-    """The rows of that width, column after column; and the others, as {width: {row: text}}."""
-    names, others = list(map(str, range(width))), defaultdict[int, dict[int, str]](dict)
+def _read(content: bytes, separator: str) -> Cells:
+    """All cells without their padding, and `_END` after those of each line.
 
-    def set_aside(row: Any) -> str:
-        others[row.actual_columns][row.number - 1] = row.text
-        return "skip"
-
-    block = min(max(200 * longest, 1 << 22), 1 << 30)
-    table = csv.read_csv(
-        pa.py_buffer(content),
-        csv.ReadOptions(column_names=names, block_size=block, use_threads=False),  # rows in order
-        csv.ParseOptions(delimiter=separator, invalid_row_handler=set_aside),
-        csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False),
-    )
-    chunks = [chunk for column in table.columns for chunk in column.chunks]
-    cells = compute.utf8_trim_whitespace(pa.chunked_array(chunks, pa.large_string()))
+    Arrow needs rows of one width and is slow on wide ones, so each cell gets a line of its own.
+    """
+    lines = content.replace(b"\n", f"\n{_END}\n".encode()).replace(separator.encode(), b"\n")
+    quotes = b'"' in content
+    (cells,) = csv.read_csv(
+        pa.py_buffer(lines),
+        csv.ReadOptions(column_names=["cell"], use_threads=False),
+        csv.ParseOptions(delimiter=separator, newlines_in_values=quotes, ignore_empty_lines=False),
+        csv.ConvertOptions(column_types={"cell": pa.large_string()}, check_utf8=False),
+    ).columns
+    if quotes and len(cells) < lines.count(b"\n"):  # some separators stood in quotes
+        cells = compute.replace_substring(cells, "\n", separator)
+    if not content.isascii() or any(pad in (content if quotes else lines) for pad in b" \t\v\f"):
+        cells = compute.utf8_trim_whitespace(cells)
     cells = cells.combine_chunks()
     if b"'" in content:
         guarded = compute.starts_with(cells, "'")
         names = list(map(unguard, cells.filter(guarded).to_pylist()))
         cells = compute.replace_with_mask(cells, guarded, pa.array(names, pa.large_string()))
-    return cells, others
+    return cells
 
 
 def _tidy(text: bytes, separator: str, source: str) -> bytes:
@@ -117,8 +102,10 @@ def plain_numbers(cells: Cells, notation: Notation) -> Floats:
     """The numbers, all at once. A ValueError if some cell needs a closer look."""
     if compute.any(gaps := compute.is_in(cells, _GAPS)).as_py():
         cells = compute.if_else(gaps, None, cells)
-    if notation.is_decimal(",") and not compute.any(compute.match_substring(cells, ".")).as_py():
-        cells = compute.replace_substring(cells, ",", ".")
+    if notation.is_decimal(","):
+        valid, offsets, text = cells.buffers()
+        swapped = pa.py_buffer(text.to_pybytes().translate(bytes.maketrans(b",.", b".,")))
+        cells = pa.Array.from_buffers(cells.type, len(cells), [valid, offsets, swapped])
     elif not notation.is_decimal("."):
         raise ValueError
     return np.asarray(cells.cast(pa.float64()))

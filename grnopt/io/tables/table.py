@@ -22,18 +22,18 @@ from .text import SEPARATORS, decode, find_separator, read_bytes
 from .workbook import sheet_text
 
 _CHUNK_CELLS = 100_000
-_OF_ROWS = ("starts", "strides", "widths", "lengths", "places", "quoted")
+_OF_ROWS = ("starts", "widths", "lengths", "places", "quoted")
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """The rows that are not empty. Cell j of row i is `pool[starts[i] + j * strides[i]]`.
+    """The rows that are not empty. Cell j of row i is `pool[starts[i] + j]`.
 
     Attributes:
         source: the file's name, for messages.
         separator: a space stands for any run of spaces.
         decimal: the decimal mark, if it is known.
-        pool: an empty cell, and then all cells as text without padding.
+        pool: all cells as text without padding, after an empty one.
         widths: how many cells each row has.
         lengths: the same, less the empty ones at its end.
         places: each row's number in the file, from 1.
@@ -45,7 +45,6 @@ class Table:
     decimal: str | None
     pool: Cells
     starts: Ints
-    strides: Ints
     widths: Ints
     lengths: Ints
     places: Ints
@@ -69,8 +68,7 @@ class Table:
         empty = self.holding("")
         if not (empty.any() and empty[self.lengths > 1].all()):
             return self
-        starts = self.starts + empty * self.strides
-        widths, lengths = self.widths - empty, self.lengths - empty
+        starts, widths, lengths = self.starts + empty, self.widths - empty, self.lengths - empty
         return replace(self, starts=starts, widths=widths, lengths=lengths).without_margin()
 
     def where(self, i: int) -> str:
@@ -93,14 +91,12 @@ class Table:
     def _at(self, columns: Sequence[int]) -> Cells:
         """These cells of each row in turn; empty where a row ends early."""
         j = np.asarray(columns, np.int64)
-        places = self.starts[:, None] + j * self.strides[:, None]
-        return self.pool.take((places * (j < self.lengths[:, None])).ravel())
+        return self.pool.take(((self.starts[:, None] + j) * (j < self.lengths[:, None])).ravel())
 
     def rows(self) -> list[list[str]]:
         """The cells of each row, up to its last that is not empty."""
-        i = np.repeat(np.arange(len(self)), self.lengths)
-        j = np.arange(len(i)) - (self.lengths.cumsum() - self.lengths)[i]
-        cells = iter(np.asarray(self.pool.take(self.starts[i] + j * self.strides[i])))
+        offsets = np.repeat(self.starts + self.lengths - self.lengths.cumsum(), self.lengths)
+        cells = iter(np.asarray(self.pool.take(offsets + np.arange(len(offsets)))))
         return [list(islice(cells, length)) for length in self.lengths.tolist()]
 
     def cells(self, i: int, most: int | None = None) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from grnopt._base.errors import GrnoptError, listed, suggest
+from grnopt._base.errors import GrnoptError, listed, suggest, warn
 
 from .names import heading
 
@@ -38,6 +38,11 @@ def sheet_text(content: bytes, source: str, sheet: str | None, besides: str | No
             raise GrnoptError(
                 f"{source}, row {row + 1}, column {column + 1}: the formula has no stored value. "
                 "Open the workbook in a spreadsheet and save it again."
+            )
+        if (cells.to_numpy()[formulas] == 0).all():  # as XlsxWriter stores them
+            warn(
+                f"{source}: all formulas have the value 0. If a program wrote them, open the "
+                "workbook in a spreadsheet, recalculate it and save it again."
             )
     return cells.to_csv(sep="\t", header=False, index=False, lineterminator="\n").replace("\r", "")
 

@@ -134,3 +134,10 @@ def test_the_command_line_names_its_own_flags(file, tmp_path, capsys):
     assert main(command) == 1
     assert "--prior-weights" in capsys.readouterr().err
     assert main([*command, "--prior-weights", "probabilities"]) == 0
+
+
+def test_bare_ranks_are_not_taken_for_weights(file):
+    path = file("A,B,1|B,C,2|C,A,3")
+    with pytest.raises(GrnoptError, match=r'as ranks do.*columns="1,2,3"'):
+        read_ranking(path)
+    assert read_ranking(path, columns="1,2,3")["regulator"].tolist() == ["C", "B", "A"]

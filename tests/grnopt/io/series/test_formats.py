@@ -1,9 +1,11 @@
+import zipfile
+
 import openpyxl
 import pytest
 from numpy import nan
 from numpy.testing import assert_array_equal
 
-from grnopt import GrnoptError, read_network, read_series
+from grnopt import GrnoptError, GrnoptWarning, read_network, read_series
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -82,6 +84,24 @@ def test_a_formula_without_a_value_is_no_gap(tmp_path):
     book.save(tmp_path / "data.xlsx")
     with pytest.raises(GrnoptError, match="row 3, column 2: the formula has no stored value"):
         read_series(tmp_path / "data.xlsx")
+
+
+def test_a_formula_gives_its_stored_value(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "data.xlsx"
+    for row in [["time", "A"], [0, 1], [1, "=B2*2"]]:
+        book.active.append(row)
+    book.save(tmp_path / "bare.xlsx")
+
+    def stored(value):
+        with zipfile.ZipFile(tmp_path / "bare.xlsx") as bare, zipfile.ZipFile(path, "w") as new:
+            for name in bare.namelist():
+                xml = bare.read(name).replace(b"<v />", b"<v></v>").replace(b"<v/>", b"<v></v>")
+                new.writestr(name, xml.replace(b"<v></v>", b"<v>%d</v>" % value))
+        return read_series(path).values[1, 0]
+
+    assert stored(2) == 2
+    with pytest.warns(GrnoptWarning, match="all formulas have the value 0"):
+        assert stored(0) == 0
 
 
 def test_the_sample_sheet_may_be_another_tab(tmp_path):

@@ -259,6 +259,8 @@ def test_warnings(file, text, message, genes):
 
 
 def test_limits(file):
+    with pytest.raises(GrnoptError, match="a cell of over a megabyte"):
+        read_series(file("time,A|0," + "x" * 3_000_000), separator=",")
     with pytest.raises(GrnoptError, match=r"1e\+12 time steps; the limit is 10,000,000.*step="):
         read_series(file("time,A|0,1|0.001,0|1e9,1"))
     with pytest.raises(GrnoptError, match="200,001 genes; the limit is 200,000"):

@@ -46,6 +46,7 @@ def test_names_with_one_reading(file, names, series, times, order):
         ("18,22,2", "next day"),
         ("WT_0h,wt_2h,WT_4h,wt_6h", "'wt' may be the same as 'WT'"),
         ("0h_mean,0h_sd,2h_mean,2h_sd", "'sd' may mark a spread"),
+        ("0h,0h_pval,2h,2h_pval", "'pval' may mark a spread or a test"),
         ("0,15,30,1h", "only some have one"),
         ("wt_0h,wt_0_5h,wt_1h", "part of the time"),
         ("wt_0_0h,wt_0_5h,wt_1_0h,wt_1_5h", "part of the time"),
@@ -144,7 +145,7 @@ def test_annotations_are_no_genes(file, text, name):
     assert read_series(path, columns={"ignore": []}).genes == ("A", name, "B")
 
 
-@pytest.mark.parametrize("genes", ["sd,se,ph,temp", "Myc,N-Myc,Myc-Max,C_sd", "A (nM),B (nM),C,D"])
+@pytest.mark.parametrize("genes", ["sd,se,rin,ci", "Myc,N-Myc,Myc-Max,C_sd", "A (nM),B (nM),C,D"])
 def test_genes_that_resemble_annotations(file, genes):
     assert read_series(file(f"time,{genes}|0,1,2,3,4|5,4,3,2,1")).genes == (*genes.split(","),)
 
@@ -159,7 +160,16 @@ def test_a_table_as_grnopt_writes_it_keeps_its_annotations(file):
         assert read_series(file("series,time,A,A_sd|1,0.0,1,2|1,5.0,3,4")).genes == ("A", "A_sd")
 
 
-@pytest.mark.parametrize("times", ["2.1 2.2 4.1 4.2", "0 0.1 10 10.1", "0,0 0,1 10,0 10,1"])
+@pytest.mark.parametrize(
+    "times",
+    [
+        "2.1 2.2 4.1 4.2",
+        "2.1 2.3 4.1 4.2",
+        "2.01 2.02 4.01 4.02",
+        "0 0.1 10 10.1",
+        "0,0 0,1 10,0 10,1",
+    ],
+)
 def test_bare_times_that_may_number_replicates(file, times):
     path = file("time;A|" + "|".join(f"{time};1" for time in times.split()))
     with pytest.raises(GrnoptError, match=r"decimal or a replicate.*decimal="):
