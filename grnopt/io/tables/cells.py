@@ -21,14 +21,14 @@ from .numbers import MISSING_WORDS, Notation
 
 Cells = Any  # an Arrow array of text
 
-_END = "\0"  # which no text holds
+_END = "\uffff"  # no character in Unicode. Not NUL, at which some versions of Arrow lose rows
 _OPEN = rb'"(?:[^"]++|"")*+'  # a quoted cell, up to its closing mark
 _GAPS = pa.array(["NaN", *MISSING_WORDS, *map(str.upper, MISSING_WORDS)], pa.large_string())
 
 
 def cut(text: str, separator: str, source: str) -> tuple[Cells, list[Any]]:
     """The `pool` of a Table, and its arrays with an item for each line."""
-    content = _tidy(f"\n{text}\n".encode(), separator, source)
+    content = _tidy(f"\n{text.replace(_END, '')}\n".encode(), separator, source)
     octets = np.frombuffer(content, np.uint8)
     quoted = octets[1:][octets[:-1] == ord("\n")] == ord('"')
     try:
