@@ -149,6 +149,7 @@ class Problem:
         return Space.of(
             ((t, self.candidates(t), self.variants[t] if signed else (-1,)) for t in targets),
             values,
+            self.genes,
         )
 
     def largest_space(self, *, signed: bool = True) -> Space:

@@ -43,7 +43,11 @@ class Space:
     the one in `empty`, and a candidate is an int32 row of choice numbers, padded with -1.
     """
 
-    def __init__(self, genes: Sequence[int], parts: Sequence[Part]) -> None:
+    def __init__(
+        self, genes: Sequence[int], parts: Sequence[Part], names: Sequence[str] = ()
+    ) -> None:
+        #: The names of all the problem's genes, which `targets` and `regulators` index.
+        self.names = names
         #: The target genes that the space covers.
         self.genes = tuple(genes)
         self._parts = parts
@@ -69,7 +73,10 @@ class Space:
 
     @classmethod
     def of(
-        cls, genes: Iterable[tuple[int, Candidates, tuple[int, ...]]], values: tuple[int, ...]
+        cls,
+        genes: Iterable[tuple[int, Candidates, tuple[int, ...]]],
+        values: tuple[int, ...],
+        names: Sequence[str] = (),
     ) -> Space:
         """From each gene's (index, candidates, variants), and the values of a present edge."""
         targets, parts, n_variables = [], [], 0
@@ -82,7 +89,7 @@ class Space:
                     f"A search over whole networks takes up to {MAX_VARIABLES:,} unknown edges. "
                     "Narrow them with a prior, or use a scorer that splits by gene, such as bayes."
                 )
-        return cls(targets, parts)
+        return cls(targets, parts, names)
 
     def __repr__(self) -> str:
         size = f"{self.size:,}" if self.size < 10**15 else f"{Decimal(self.size):.2e}"
@@ -90,7 +97,8 @@ class Space:
 
     def split(self) -> list[Space]:
         """A space for each gene. Their variables, end to end, are those of this space."""
-        return [Space([gene], [part]) for gene, part in zip(self.genes, self._parts, strict=True)]
+        pairs = zip(self.genes, self._parts, strict=True)
+        return [Space([gene], [part], self.names) for gene, part in pairs]
 
     # Variables and vectors
 

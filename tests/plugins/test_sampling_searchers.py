@@ -7,9 +7,16 @@ import random
 import numpy as np
 import optuna
 import pytest
+from pymoo.algorithms.moo.nsga2 import NSGA2
+from pymoo.algorithms.soo.nonconvex.brkga import BRKGA
+from pymoo.core.mixed import MixedVariableGA
+from pymoo.operators.crossover.pntx import TwoPointCrossover
+from pymoo.operators.mutation.bitflip import BitflipMutation
+from pymoo.operators.sampling.rnd import BinaryRandomSampling
 
 import grnopt
-from grnopt_plugins.optuna_search import Encoding
+from grnopt_plugins.ga.algorithms import decode
+from grnopt_plugins.optuna_search.encoding import Encoding
 from landscapes import Landscape, optimum, whole_task
 
 SEARCHERS = ["gp-ei", "gp-ei:kernel=topology", "ga", "optuna"]
@@ -96,7 +103,15 @@ def test_leaves_global_state_alone_and_says_nothing(searcher, caplog, capfd):
 
 
 @pytest.mark.parametrize(
-    "text", ["gp-ei:kernel=rbf", "gp-ei:hint=maybe", "ga:population=1", "optuna:sampler=cma"]
+    "text",
+    [
+        "gp-ei:kernel=rbf",
+        "gp-ei:hint=maybe",
+        "ga:population=1",
+        "ga:algorithm=x",
+        "optuna:sampler=cma",
+        "optuna:storage=1",
+    ],
 )
 def test_bad_options_are_refused(text):
     with pytest.raises(grnopt.GrnoptError, match="must be"):
@@ -110,7 +125,7 @@ def test_optuna_parameters_cover_the_space_and_no_more(n_genes, cap):
     encoding = Encoding(space)
     for candidate in space.sample(rng, 10):
         assert (encoding.decode(encoding.encode(candidate)) == candidate).all()
-        drawn = {name: rng.choice(values) for name, values in encoding.domains.items()}
+        drawn = {name: own[rng.integers(len(own))] for name, own in encoding.domains.items()}
         space.to_choices(encoding.decode(drawn))
 
 
@@ -129,3 +144,65 @@ def test_a_users_sampler_serves_each_gene_alike_whatever_the_workers(kind):
 def test_a_sampler_that_runs_out_does_not_break_the_search():
     searcher = grnopt.get_searcher("optuna", sampler=optuna.samplers.BruteForceSampler(seed=0))
     assert run(searcher, Landscape.of(1)).stopped_by == "exhausted"
+
+
+CYCLE = {
+    "data": grnopt.datasets.cell_cycle().simulate(40, missing=0.5),
+    "prior": grnopt.datasets.cell_cycle_prior(),
+    "model": "bnp:noise=0.1,bias=-0.5",
+}
+
+
+@pytest.mark.parametrize("end", [{"budget": 12}, {"callback": lambda step: step.evaluation > 6}])
+def test_a_stored_study_has_named_edges_the_best_score_and_no_running_trial(end):
+    storage = optuna.storages.InMemoryStorage()
+    searcher = grnopt.get_searcher("optuna", storage=storage, hint=False)
+    result = grnopt.infer(**CYCLE, searcher=searcher, **end)
+    study = optuna.load_study(study_name="grnopt", storage=storage)
+    assert all(trial.state.is_finished() for trial in study.trials)
+    assert study.best_value == pytest.approx(result.score)
+    signs = {f"{r} -> {t}": sign for r, t, sign in result.network.edges.to_numpy()}
+    assert study.best_params == {name: signs.get(name, 0) for name in study.best_params}
+    assert len(study.best_params) == 10
+
+
+def test_a_database_keeps_a_study_for_each_gene_and_run(tmp_path):
+    url, data = f"sqlite:///{tmp_path}/studies.db", grnopt.random_network(2, 1).simulate(20)
+    options = {"scorer": "tsallis", "prior": grnopt.Prior(max_regulators=1), "budget": 2}
+    for _ in range(2):
+        grnopt.infer(data, searcher=f"optuna:storage={url}", **options)
+    names = [f"grnopt/G{gene}{run}" for run in ("", " (2)") for gene in (1, 2)]
+    assert optuna.get_all_study_names(url) == names
+    first = optuna.load_study(study_name=names[0], storage=url).trials[0]
+    assert first.distributions["regulator 1 of G1"].choices == ("(none)", "G1", "G2")
+    with pytest.raises(grnopt.GrnoptError, match="cannot open its storage"):
+        grnopt.infer(data, searcher="optuna:storage=studies.db", **options)
+
+
+BITS = {
+    "sampling": BinaryRandomSampling(),
+    "crossover": TwoPointCrossover(),
+    "mutation": BitflipMutation(),
+}
+
+
+@pytest.mark.parametrize("algorithm", ["es", "pso", BRKGA(4, 10, 2), NSGA2(10, **BITS)])
+def test_pymoos_algorithms_search_repeatably_within_the_budget(algorithm):
+    searcher = grnopt.get_searcher("ga", algorithm=algorithm)
+    objective = Landscape.of(4, max_regulators=2)
+    first, second = (run(searcher, objective, budget=50) for _ in range(2))
+    assert (first.used, first.stopped_by, first.best) == (50, "budget", second.best)
+    assert len(first.history) > 1
+
+
+def test_any_numbers_decode_to_a_candidate_of_the_space():
+    space = Landscape.of(4, max_regulators=2).problem.space()
+    rows = decode(space, np.random.default_rng(0).random((30, space.n_choices)))
+    assert space.keys(space.to_choices(space.to_candidates(rows))) == space.keys(rows)
+    assert decode(space, np.eye(space.n_choices)).ravel().tolist() == list(range(space.n_choices))
+
+
+def test_an_algorithm_that_does_not_fit_is_refused_before_the_search():
+    searcher = grnopt.get_searcher("ga", algorithm=MixedVariableGA())
+    with pytest.raises(grnopt.PairingError, match="MixedVariableGA does not fit"):
+        grnopt.infer(**CYCLE, searcher=searcher)

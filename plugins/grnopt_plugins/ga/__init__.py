@@ -14,6 +14,7 @@ class Tuning:
     mutation: float = 1 / 3  # low, since a child that repeats a candidate is mutated as well
     tries: int = 3  # of each choice without a new best, by when most have been tried
     patience: tuple[int, int] = (200, 3_000)  # the bounds on that, in evaluations
+    generations: int = 20  # without a new best, at least, for an algorithm of pymoo's own
 
 
 TUNING = Tuning()
@@ -30,25 +31,50 @@ class GA(grnopt.Searcher):
     Args:
         hint: breed the first generation from the hint's maximum.
         population: how many survive each generation. As many children are born.
+        algorithm: in its place, "de", "es", "nsga2", "pso" or any pymoo algorithm that takes
+            numbers between 0 and 1, or bits. It gets one for each way to add an edge, and above a
+            half the edge is there. One for several objectives also minimises the number of edges.
+            Each search works on its own copy, seeded by the run unless it has a seed.
     """
 
     hint: bool = True
     population: int = 6
+    algorithm: Any = None
 
     name = "ga"
 
     def __post_init__(self) -> None:
         grnopt.check_choice(self.hint, "hint", True, False)
         grnopt.check_count(self.population, "population", 2)
+        if self.algorithm is not None:
+            self._own_algorithm()
+            if not isinstance(self.algorithm, str) and self.population != GA.population:
+                raise grnopt.GrnoptError(
+                    "Give the algorithm its pop_size, and leave out population."
+                )
+
+    def _own_algorithm(self) -> Any:
+        from . import algorithms
+
+        return algorithms.instance(self.algorithm, self.population)
+
+    def check(self, space: grnopt.Space, budget: int | None) -> None:
+        if self.algorithm is not None:
+            from . import algorithms
+
+            algorithms.check(self._own_algorithm(), space)
 
     def search(self, task: grnopt.Task) -> None:
         space = task.space
-        explorer = grnopt.Explorer(
-            task, patience=int(np.clip(TUNING.tries * space.n_choices, *TUNING.patience))
-        )
+        patience = int(np.clip(TUNING.tries * space.n_choices, *TUNING.patience))
         hinted = self.hint and task.has_hint
         task.evaluate(task.start if hinted else space.empty)
-        first = task.best
+        if self.algorithm is not None:
+            from . import algorithms
+
+            algorithms.run(self._own_algorithm(), task, patience, TUNING.generations)
+            return
+        first, explorer = task.best, grnopt.Explorer(task, patience)
         if hinted or space.n_variables > 2 * space.depth:
             # Where the cap binds, random draws would all be at the cap and full of false edges.
             others = explorer.mutate(np.tile(first, (self.population - 1, 1)))
