@@ -24,10 +24,10 @@ from .data.states import MISSING as MISSING
 from .data.states import States as States
 from .data.technical import log_scale as log_scale
 from .datasets.generate import random_network as random_network
+from .evaluation import baselines as baselines
 from .evaluation.comparison.case import Case as Case
 from .evaluation.comparison.compare import compare as compare
 from .evaluation.comparison.comparison import Comparison as Comparison
-from .evaluation.comparison.study import read_study as read_study
 from .evaluation.metrics import evaluate as evaluate
 from .inference.callback import Step as Step
 from .inference.infer import infer as infer
@@ -72,6 +72,7 @@ from .search.survey import Finding as Finding
 from .search.survey import survey as survey
 from .search.task import Moves as Moves
 from .search.task import Task as Task
+from .studies.read import read_study as read_study
 from .topology.space import Space as Space
 from .topology.wiring import Batch as Batch
 from .topology.wiring import Sets as Sets

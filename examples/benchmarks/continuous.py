@@ -17,16 +17,6 @@ from grnopt.datasets import edgeless, kinetics
 JOBS = 2
 
 
-def lagged_correlation(data):
-    """The baseline's ranking."""
-    values = data.values[data.measured]
-    same = np.diff(data.series[data.measured]) == 0
-    n = len(data.genes)
-    size = np.abs(np.corrcoef(values[:-1][same].T, values[1:][same].T)[:n, n:])
-    pairs = pd.MultiIndex.from_product([data.genes] * 2, names=["regulator", "target"])
-    return pd.Series(np.nan_to_num(size).ravel(), pairs, name="gain").reset_index()
-
-
 def measure(data, truth):
     """One run's figures."""
     truth = truth[truth.regulator != truth.target].drop_duplicates(["regulator", "target"])
@@ -34,7 +24,8 @@ def measure(data, truth):
     result = grnopt.infer(data, n_jobs=JOBS)
     seconds = time.perf_counter() - began
     ours = grnopt.evaluate(result, truth, self_edges=False)
-    baseline = grnopt.evaluate(lagged_correlation(data), truth, self_edges=False, genes=data.genes)
+    rival = grnopt.baselines.lagged_correlation(data)
+    baseline = grnopt.evaluate(rival, truth, self_edges=False, genes=data.genes)
     n = len(data.genes)
     return {
         "chance": len(truth) / (n * (n - 1)),

@@ -160,7 +160,10 @@ def _infer(parser: ArgumentParser) -> None:
 def _compare(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("study", metavar="STUDY", help="a TOML file with the arguments of grnopt.compare")
-    add("-o", "--output", metavar="FOLDER", help="write runs.csv, summary.csv and plot.png here")
+    add("-o", "--output", metavar="FOLDER", help="write the runs, tables and figures here")
+    text = "a metric for the paper's table and figure; may be repeated"
+    add("--metric", action="append", metavar="NAME", help=text)
+    add("--baseline", metavar="LABEL", help="what that table tests against (default: the first)")
     add("--store", metavar="FOLDER", help="keep each run here, and do only those that it lacks")
     add("-j", "--n-jobs", type=int, metavar="N", help="runs at a time; -1: one for each core")
     add("-q", "--quiet", action="store_true", help="print only warnings and errors")

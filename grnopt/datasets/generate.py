@@ -15,6 +15,7 @@ from grnopt.scoring.model import Model
 
 MAX_GENES = 100_000
 MAX_MEAN_IN_DEGREE = 10
+_REDRAWN = 0.5
 
 
 def random_network(
@@ -32,8 +33,9 @@ def random_network(
     Args:
         topology: "er" (Erdős-Rényi) gives every ordered pair of distinct genes an edge with the
             same probability. "ba" (Barabási-Albert) draws each gene's regulators in proportion
-            to the targets that they already have, so the hubs are regulators. A gene regulates
-            itself only where the mean is too high for the other genes to supply.
+            to the targets that they already have, so the hubs are regulators, and they are
+            regulated in turn. A gene regulates itself only where the mean is too high for the
+            other genes to supply.
         noise, rates: as in `Network`.
     """
     n_genes = check_count(n_genes, "n_genes")
@@ -71,16 +73,21 @@ def _erdos_renyi(n: int, mean: float, rng: np.random.Generator) -> list[Ints]:
 def _barabasi_albert(n: int, mean: float, rng: np.random.Generator) -> list[Ints]:
     """Each new gene draws its regulators from the earlier ones, in proportion to their degree.
 
-    The first genes regulate one another. That core is the network's feedback.
+    That alone leaves no feedback but among the first few genes. So each edge then, with the
+    probability `_REDRAWN`, draws its regulator anew from all genes, in the same proportion.
     """
     degrees = np.minimum((mean + rng.random(n)).astype(int), n - 1)
     core = min(int(mean) + 2, n)
     urn = list(range(core))  # each gene once, and once more for each of its edges
-    inputs = []
-    for gene, degree in enumerate(degrees):
-        own: set[int] = set()
-        while len(own) < degree:
+
+    def filled(own: set[int], gene: int) -> list[int]:
+        while len(own) < degrees[gene]:
             own |= {urn[rng.integers(len(urn))]} - {gene}
-        urn += sorted(own) + [gene] * (degree + (gene >= core))
-        inputs.append(np.array(sorted(own), int))
-    return inputs
+        return sorted(own)
+
+    grown = []
+    for gene, degree in enumerate(degrees):
+        grown.append(filled(set(), gene))
+        urn += grown[-1] + [gene] * (degree + (gene >= core))
+    kept = ({r for r in own if rng.random() >= _REDRAWN} for own in grown)
+    return [np.array(filled(own, gene), int) for gene, own in enumerate(kept)]

@@ -1,6 +1,6 @@
 """Boolean series whose genes keep their own time, sampled unevenly, with gaps and misreading."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -20,12 +20,18 @@ def canalizing(n_genes: int, rng: np.random.Generator) -> Network:
     for gene in genes:
         size = min(1 + rng.poisson(1.2), 5, n_genes - 1)
         regulators = rng.choice([other for other in genes if other != gene], size, replace=False)
-        inputs, outputs = rng.integers(2, size=(2, size))
-        table = np.full(1 << size, 1 - outputs[-1])
-        for i in reversed(range(size)):
-            table[np.arange(1 << size) >> i & 1 == inputs[i]] = outputs[i]
-        rules[gene] = Rule(regulators.tolist(), table)
+        rules[gene] = canalizing_rule(regulators.tolist(), rng)
     return Network(rules)
+
+
+def canalizing_rule(regulators: Sequence[str], rng: np.random.Generator) -> Rule:
+    """The first regulator that has its deciding value settles the gene's."""
+    size = len(regulators)
+    inputs, outputs = rng.integers(2, size=(2, max(size, 1)))
+    table = np.full(1 << size, 1 - outputs[-1])
+    for i in reversed(range(size)):
+        table[np.arange(1 << size) >> i & 1 == inputs[i]] = outputs[i]
+    return Rule(regulators, table)
 
 
 def sample(

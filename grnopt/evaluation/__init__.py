@@ -1,1 +1,5 @@
-"""How good a result is: metrics, and comparisons of pairings."""
+"""How good a result is: metrics, baselines, and comparisons of methods."""
+
+from . import baselines
+
+__all__ = ["baselines"]

@@ -12,7 +12,7 @@ import pandas as pd
 from grnopt._base.arrays import Bools, Floats, Ints
 from grnopt._base.errors import GrnoptError, listed, warn
 from grnopt.inference.ranking import chances
-from grnopt.inference.result import Result
+from grnopt.inference.result import COLUMNS, Result
 from grnopt.io.edges.cells import amounts, meanings
 from grnopt.io.edges.columns import PAIR
 from grnopt.io.edges.gold import true_edges
@@ -79,7 +79,7 @@ def assess(
     genes: Iterable[str] | None,
 ) -> tuple[pd.Series[float], Floats]:
     """The metrics of `evaluate`, and the ranking's precision on reaching each of `RECALLS`."""
-    predicted, actual = _predictions(result), _true_edges(truth, effective)
+    predicted, actual = predictions(result), _true_edges(truth, effective)
     index = _counted_genes(result, truth, predicted, actual, genes)
     actual = actual[actual["present"]]
     if self_edges is None:
@@ -115,7 +115,8 @@ def _ratio(part: float, whole: float) -> float:
     return part / whole if whole else math.nan
 
 
-def _predictions(result: Result | Network | pd.DataFrame) -> pd.DataFrame:
+def predictions(result: Result | Network | pd.DataFrame) -> pd.DataFrame:
+    """Regulator, target, sign and present, and any gain or probability."""
     if isinstance(result, Result):
         return result.candidates
     if isinstance(result, Network):
@@ -134,6 +135,18 @@ def _predictions(result: Result | Network | pd.DataFrame) -> pd.DataFrame:
         label = found["numbers"].name
         warn(f"The result is not ranked by {label!r}. If larger means surer, call it weight.")
     table.attrs["genes"] = genes
+    return table
+
+
+def ranked(predicted: pd.DataFrame, *, ordered: bool = False) -> pd.DataFrame:
+    """`predictions` in the order that `evaluate` gives them, each pair once, with a `weight` that
+    falls from 1 with the rank. `ordered` says that the rows are best first already."""
+    table = predicted.reindex(columns=[*COLUMNS, "present"])
+    table["present"] = table["present"].astype(bool)
+    genes = pd.Index(pd.unique(table[PAIR].to_numpy().ravel()))
+    pairs = _Pairs.of(table, genes, self_edges=True, ordered=ordered)
+    table = table.take(pairs.rows).reset_index(drop=True)
+    table.insert(2, "weight", 1 - pairs.ranks / (pairs.ranks.max(initial=0) + 1))
     return table
 
 
@@ -177,6 +190,7 @@ class _Pairs(NamedTuple):
     signs: Floats
     present: Bools
     ranks: Ints
+    rows: Ints
 
     @classmethod
     def of(
@@ -202,7 +216,7 @@ class _Pairs(NamedTuple):
         ranks = np.zeros(len(rows), np.int64)
         ranks[1:] = (keys[rows[1:]] != keys[rows[:-1]]).any(axis=1).cumsum()
         signs = table["sign"].to_numpy(float, na_value=np.nan)
-        return cls(codes, signs[rows], present[rows], ranks)
+        return cls(codes, signs[rows], present[rows], ranks, rows)
 
 
 def _rounded(merits: Floats, digits: int) -> Floats:

@@ -48,7 +48,7 @@ class Case:
         if self.truth is not None:
             self.assess(Network(dict.fromkeys(names, Rule((), [0]))))
 
-    def assess(self, result: Result | Network) -> tuple[pd.Series[float], Floats]:
+    def assess(self, result: Result | Network | pd.DataFrame) -> tuple[pd.Series[float], Floats]:
         """The result's metrics and its precision-recall curve."""
         assert self.truth is not None
         return assess(result, self.truth, self.effective, self.self_edges, self.genes)

@@ -12,25 +12,32 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from grnopt._base.checks import check_choice
+from grnopt._base.checks import check_choice, check_count
 from grnopt._base.errors import GrnoptError, suggest
 from grnopt._base.files import FilePath, table_text, write_file
 from grnopt._base.plugin import Plugin
-from grnopt.evaluation.metrics import METRICS, RECALLS
+from grnopt.evaluation.metrics import RECALLS
 from grnopt.inference.result import COLUMNS
+from grnopt.search.ledger import TIE
 
-from .grid import LABELS, PAIRING, Labels, option_columns
-from .run import HELD_OUT, Outcome
+from . import paper
+from .design import Design
+from .display import comparison_text
+from .entrants import AXES
+from .grid import Labels
+from .measures import BUILT_IN, COSTS, RETURNED, TEXTS
+from .run import Outcome
 from .store import make_folder
-from .summary import summarise
+from .summary import COURSE, summarise
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_COSTS = ("score", "n_evaluations", "seconds")
-_TEXTS = ("stopped_by", "picked", "notes", "reason")
-_HEADLINES = ("f1", "average_precision", *HELD_OUT, *_COSTS)
+Names = str | Iterable[str] | None
+
+_TESTS = {"t": "paired t-test", "wilcoxon": "Wilcoxon's signed-rank test"}
+_CORRECTIONS = {"holm": "Holm's correction", "fdr": "the Benjamini-Hochberg correction"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,39 +45,91 @@ class Comparison:
     """The runs of a comparison, as tables and plots.
 
     Attributes:
-        plugins: for each kind, the instances by label.
+        best_known: the score that each run's regret is measured from. `select` leaves it alone.
         interrupted: whether Ctrl-C left runs undone. They have no row.
     """
 
     outcomes: Mapping[Labels, Outcome]
-    plugins: Mapping[str, Mapping[Hashable, Plugin | None]]
+    design: Design
+    best_known: Mapping[Labels, float]
     interrupted: bool = False
+
+    @property
+    def plugins(self) -> Mapping[str, Mapping[Hashable, Plugin | None]]:
+        """For each kind, the instances by label."""
+        return self.design.plugins
+
+    @property
+    def labels(self) -> list[str]:
+        """The columns that say which run a row belongs to."""
+        return ["case", *self.design.axes, "seed"]
 
     @cached_property
     def runs(self) -> pd.DataFrame:
         """A row for each run: its labels, status (ok, skipped or failed), score, cost, metrics,
         the options that vary, such as `scorer_q`, and the `reason` if it has no result."""
+        options = [name for columns in self.design.options.values() for name in columns]
+        return self.records[[*self.labels, "status", *self.metrics, *TEXTS, *options]].copy()
+
+    @cached_property
+    def costs(self) -> pd.DataFrame:
+        """The runs' labels, then the evaluations of the search and of the scorer's preparation,
+        the seconds of the whole run, and those of them that went to preparation."""
+        costs = ["n_evaluations", "preparation", "seconds", "preparation_seconds"]
+        return self.records[[*self.labels, *costs]].copy()
+
+    @cached_property
+    def records(self) -> pd.DataFrame:
+        """All that is known of each run, for the summary and the plots to draw on."""
         rows = [outcome.row for outcome in self.outcomes.values()]
-        names = ["status", *self.metrics, *_TEXTS]
-        table = pd.concat([self._labels, pd.DataFrame(rows, columns=names)], axis=1)
-        table = table.astype(dict.fromkeys(self.metrics, float))
-        table[list(_TEXTS)] = table[list(_TEXTS)].astype(object).where(table.notna(), "")
-        for kind in PAIRING:
-            for name, values in option_columns(self.plugins[kind]).items():
-                table[name] = [values.get(label, np.nan) for label in table[kind]]
+        numbers = [*self.metrics, "preparation_seconds"]
+        measured = pd.DataFrame(rows, columns=["status", *numbers, *TEXTS])
+        table = pd.concat([self._labels, measured.astype(dict.fromkeys(numbers, float))], axis=1)
+        table[list(TEXTS)] = table[list(TEXTS)].astype(object).where(table.notna(), "")
+        table["regret"] = self._regret(range(len(table)), table["score"])
+        for axis, columns in self.design.options.items():
+            for name, values in columns.items():
+                table[name] = [values.get(getattr(cell, axis), np.nan) for cell in self.outcomes]
         return table
+
+    def _regret(self, numbers: Iterable[int], scores: pd.Series[float]) -> Any:
+        """How far the scores, which belong to the runs of these numbers, are from the best."""
+        known = [
+            (self.best_known.get(c, np.nan), self.design.sign(c.scorer)) for c in self.outcomes
+        ]
+        best, sign = np.reshape(known, (-1, 2))[list(numbers)].T
+        regret = sign * (best - scores.to_numpy(float))
+        return np.where(regret <= TIE * np.maximum(np.abs(best), 1), 0.0, regret)
 
     @cached_property
     def metrics(self) -> tuple[str, ...]:
         """The columns of `runs` that measure something."""
         present = {name for outcome in self.outcomes.values() for name in outcome.row}
-        return (*_COSTS, *(name for name in (*METRICS, *HELD_OUT) if name in present))
+        built_in = (name for name in BUILT_IN if name in present or name in COSTS)
+        return (*built_in, *self.design.metrics)
+
+    @cached_property
+    def compares_searchers(self) -> bool:
+        """Whether some runs differ only in how the same score was searched."""
+        searches = {(c.model, c.scorer, c.discretizer, c.searcher, c.budget) for c in self.outcomes}
+        return len({search[:3] for search in searches}) < len(searches)
+
+    @cached_property
+    def ranking_metric(self) -> str:
+        """What judges rankings fairly: average precision, unless searches are compared or were
+        held back. Then it is that of what each returned."""
+        held_back = self.records["stopped_by"].isin(["budget", "time_limit"]).any()
+        strict = (self.compares_searchers or held_back) and RETURNED in self.metrics
+        return RETURNED if strict else "average_precision"
 
     @cached_property
     def histories(self) -> pd.DataFrame:
-        """The runs' labels, then evaluation, best_score and seconds: a row per improvement."""
+        """The runs' labels, then evaluation, best_score, seconds and regret: a row for each
+        improvement."""
         tables = [outcome.history for outcome in self.outcomes.values()]
-        return self._stack(tables, ["evaluation", "best_score", "seconds"])
+        table = self._stack(tables, ["evaluation", "best_score", "seconds"])
+        numbers = [i for i, own in enumerate(tables) for _ in own.get("evaluation", ())]
+        return table.assign(regret=self._regret(numbers, table["best_score"]))
 
     @cached_property
     def edges(self) -> pd.DataFrame:
@@ -79,18 +138,25 @@ class Comparison:
 
     @cached_property
     def curves(self) -> pd.DataFrame:
-        """The runs' labels, then recall, in steps of 0.01, and the ranking's precision there."""
-        curves = [outcome.precision for outcome in self.outcomes.values()]
-        tables = [{"recall": RECALLS[: len(c)].tolist(), "precision": c} for c in curves]
-        return self._stack(tables, ["recall", "precision"])
+        """The runs' labels, then recall, in steps of 0.01, and the precision there of the ranking
+        and of what the search returned."""
+        tables = [
+            {
+                "recall": RECALLS[: len(outcome.precision)].tolist(),
+                "precision": outcome.precision,
+                "returned_precision": outcome.returned or [np.nan] * len(outcome.precision),
+            }
+            for outcome in self.outcomes.values()
+        ]
+        return self._stack(tables, ["recall", "precision", "returned_precision"])
 
-    @property
+    @cached_property
     def _labels(self) -> pd.DataFrame:
-        return pd.DataFrame(list(self.outcomes), columns=LABELS)
+        return pd.DataFrame(list(self.outcomes), columns=list(Labels._fields))
 
     def _stack(self, tables: Sequence[Mapping[str, list[Any]]], names: list[str]) -> pd.DataFrame:
         lengths = [len(table.get(names[0], ())) for table in tables]
-        labels = self._labels.iloc[np.repeat(np.arange(len(tables)), lengths)]
+        labels = self._labels[self.labels].iloc[np.repeat(np.arange(len(tables)), lengths)]
         columns = {name: [x for table in tables for x in table.get(name, ())] for name in names}
         return pd.concat([labels.reset_index(drop=True), pd.DataFrame(columns)], axis=1)
 
@@ -98,7 +164,7 @@ class Comparison:
         """The runs with this label, or one of a list, as in ``select(scorer="bayes")``."""
         kept = self.outcomes
         for axis, wanted in labels.items():
-            check_choice(axis, "A keyword of select", *LABELS)
+            check_choice(axis, "A keyword of select", *Labels._fields)
             chosen = wanted if isinstance(wanted, list) else [wanted]
             known = dict.fromkeys(getattr(cell, axis) for cell in self.outcomes)
             if unknown := [label for label in chosen if label not in known]:
@@ -113,41 +179,122 @@ class Comparison:
             raise GrnoptError(f"The runs have no metric {name!r}. {suggest(name, self.metrics)}")
         return name
 
+    def headlines(self, metrics: Names = None) -> list[str]:
+        """These metrics, or by default the few that judge these runs fairly."""
+        if metrics is not None:
+            names = [metrics] if isinstance(metrics, str) else metrics
+            return list(dict.fromkeys(map(self.check_metric, names)))
+        names = [self.ranking_metric, "f1", "prediction_error", *self.design.metrics]
+        names += ["regret"] * self.compares_searchers
+        measured = [n for n in names if n in self.metrics and self.records[n].notna().any()]
+        return measured or ["seconds"]
+
     def summary(
         self,
-        metrics: str | Iterable[str] | None = None,
+        metrics: Names = None,
         baseline: Hashable | None = None,
         over: str = "seed",
         confidence: float = 0.95,
+        *,
+        test: str = "t",
+        correction: str = "holm",
     ) -> pd.DataFrame:
-        """A row for each case, pairing and metric.
+        """A row for each case, pairing or method, and metric.
 
         `mean` is over the `n` runs that have a value, with Student's interval from `low` to
-        `high`. `difference` is this pairing less its `baseline`, paired by seed, with an interval
-        of its own. A score is set only against one of the same case, model and scorer.
+        `high`, cut to the metric's range. Equal values give no interval, and repeats of the very
+        same run count once. `difference` is this pairing less its `baseline`, paired by seed, with
+        an interval of its own and the `p` of a two-sided test. `p_adjusted` allows for all the
+        tests of that metric in the table. A score or a regret is set only against one of the same
+        case, model and scorer.
 
         Args:
-            baseline: a plugin's label; each pairing is set against the one that has that plugin
-                and is otherwise the same. None means the case's first pairing.
+            baseline: the label of a method or named pairing. Or that of a plugin or budget: each
+                pairing is then set against the one that has it and is otherwise the same. None
+                means the case's first.
             over: "case" averages the seeds first, and takes intervals and pairs across the cases.
                 Scores are then left out.
+            test: "t" for the paired t-test, or "wilcoxon" for the signed-rank test.
+            correction: "holm" bounds the chance of any false finding, and "fdr" their share.
         """
+        names = self.headlines(self.metrics if metrics is None else metrics)
+        table = self._summary(names, baseline, over, confidence, test, correction)
+        return table.drop(columns=[axis for axis in AXES if axis not in self.design.axes])
+
+    def _summary(
+        self,
+        metrics: Sequence[str],
+        baseline: Hashable | None,
+        over: str,
+        confidence: float,
+        test: str,
+        correction: str,
+    ) -> pd.DataFrame:
         check_choice(over, "over", "seed", "case")
+        check_choice(test, "test", *_TESTS)
+        check_choice(correction, "correction", *_CORRECTIONS)
         if not 0 < confidence < 1:
             raise GrnoptError(f"confidence must lie between 0 and 1, not {confidence!r}.")
-        names = (
-            self.metrics if metrics is None else [metrics] if isinstance(metrics, str) else metrics
-        )
-        names = [self.check_metric(name) for name in names if (name, over) != ("score", "case")]
-        if not names:
+        if not (names := [name for name in metrics if (name, over) != ("score", "case")]):
             raise GrnoptError("Name a metric. Scores of different cases cannot be averaged.")
-        return summarise(self.runs, names, baseline, over, confidence)
+        courses = [
+            hash((self.design.data_sets[cell.case, cell.seed], outcome.course))
+            for cell, outcome in self.outcomes.items()
+        ]
+        runs = self.records.assign(**{COURSE: courses})
+        return summarise(runs, self.design, names, baseline, over, confidence, test, correction)
+
+    def table(
+        self,
+        metrics: Names = None,
+        baseline: Hashable | None = None,
+        over: str = "seed",
+        confidence: float = 0.95,
+        *,
+        form: str = "markdown",
+        digits: int = 2,
+        test: str = "t",
+        correction: str = "holm",
+    ) -> str:
+        """The summary for a paper: a row for each case and method, and a column for each metric.
+
+        Args:
+            metrics: by default the `headlines`.
+            form: "markdown" and "latex" give each mean with its interval, and a caption. "csv"
+                gives the numbers in full, each in a column of its own.
+            digits: the decimals of a number below 100.
+        """
+        check_choice(form, "form", *paper.FORMS)
+        check_count(digits, "digits", 0)
+        summary = self._summary(
+            self.headlines(metrics), baseline, over, confidence, test, correction
+        )
+        tests = f"{_TESTS[test]}, with {_CORRECTIONS[correction]} for each metric"
+        caption = paper.caption(summary, over, confidence, tests)
+        table = paper.wide(summary, self.records, over)
+        return paper.render(
+            table, list(summary["metric"].unique()), form, digits, 1 - confidence, caption
+        )
 
     def plot(self) -> Figure:
-        """An overview, made of those of the four plots below that the runs allow."""
+        """An overview, made of those of the plots below that the runs allow."""
         from grnopt.plots.comparison.overview import plot_overview
 
         return plot_overview(self)
+
+    def plot_metrics(self, metrics: Names = None) -> Figure:
+        """The figure of `table`: each run, and the mean with its 95% interval, in a panel for
+        each case and metric."""
+        from grnopt.plots.comparison.intervals import plot_intervals
+
+        return plot_intervals(self, self.headlines(metrics))
+
+    def plot_regret(self, x: str = "evaluations", ax: Axes | None = None) -> Axes:
+        """As `plot_progress`, but the distance from the best score known for each data set. The
+        differences between data sets then do not widen the bands."""
+        from grnopt.plots.comparison.progress import plot_progress
+
+        return plot_progress(self, x, ax, regret=True)
 
     def plot_progress(self, x: str = "evaluations", ax: Axes | None = None) -> Axes:
         """Each searcher's best score against "evaluations" or "seconds", with a 95% band.
@@ -159,20 +306,24 @@ class Comparison:
         return plot_progress(self, x, ax)
 
     def plot_heatmap(self, metric: str | None = None, ax: Axes | None = None) -> Axes:
-        """A metric's mean for each scorer and searcher: by default F1, or the prediction error."""
-        from grnopt.plots.comparison.metrics import plot_heatmap
+        """A metric's mean for each scorer and searcher: by default F1, or the prediction error.
+
+        With methods or named pairings, it is for each of them and each case.
+        """
+        from grnopt.plots.comparison.heatmap import plot_heatmap
 
         return plot_heatmap(self, metric, ax)
 
     def plot_sweep(self, option: str, metric: str | None = None, ax: Axes | None = None) -> Axes:
-        """A metric against an option that varies, such as "q", with 95% bands."""
-        from grnopt.plots.comparison.metrics import plot_sweep
+        """A metric against what varies, such as "q", "budget" or "noise", with 95% bands."""
+        from grnopt.plots.comparison.sweep import plot_sweep
 
         return plot_sweep(self, option, metric, ax)
 
     def plot_precision_recall(self, ax: Axes | None = None) -> Axes:
-        """Each pairing's precision against recall, averaged over its runs."""
-        from grnopt.plots.comparison.metrics import plot_precision_recall
+        """Each pairing's precision against recall, averaged over its runs, for the rankings that
+        `ranking_metric` judges."""
+        from grnopt.plots.comparison.rankings import plot_precision_recall
 
         return plot_precision_recall(self, ax)
 
@@ -183,30 +334,40 @@ class Comparison:
             "summary.csv": table_text(self.summary()),
         }
         if (self.runs["status"] == "ok").any():
-            from matplotlib.pyplot import close
+            contents |= _images(self.plot(), "plot.png")
+        return _write(folder, contents)
 
-            figure, image = self.plot(), io.BytesIO()
-            figure.savefig(image, format="png", dpi=150)
-            close(figure)
-            contents["plot.png"] = image.getvalue()
-        place = make_folder(folder)
-        for name, content in contents.items():
-            write_file(place / name, content)
-        return [place / name for name in contents]
+    def write_paper(
+        self, folder: FilePath, metrics: Names = None, baseline: Hashable | None = None
+    ) -> list[Path]:
+        """Write `table` as table.csv, table.md and table.tex, and if a run has a result,
+        `plot_metrics` as figure.pdf and figure.png. Returns the paths."""
+        names = self.headlines(metrics)
+        contents: dict[str, str | bytes] = {
+            name: self.table(names, baseline, form=form) for form, name in paper.FORMS.items()
+        }
+        if (self.runs["status"] == "ok").any():
+            contents |= _images(self.plot_metrics(names), "figure.pdf", "figure.png")
+        return _write(folder, contents)
 
     def __repr__(self) -> str:
-        runs, ok = self.runs, self.runs["status"] == "ok"
-        counts = "".join(f", {n:,} {status}" for status, n in runs["status"].value_counts().items())
-        lines = [f"{len(runs):,} runs{counts}{' (INTERRUPTED)' * self.interrupted}"]
-        if ok.any():
-            shown = [name for name in _HEADLINES if name in self.metrics]
-            means = runs[ok].groupby(LABELS[:4], sort=False, as_index=False)[shown].mean()
-            formats: Any = dict.fromkeys(shown, "{:.3f}".format)
-            formats["n_evaluations"] = "{:,.0f}".format
-            table = means.to_string(index=False, formatters=formats, max_rows=60)
-            lines += ["Means over seeds:", table]
-            lines += [f"Picked by default: {picks}" for picks in runs["picked"].unique() if picks]
-        for (status, reason), rows in list(runs[~ok].groupby(["status", "reason"]))[:10]:
-            first = ", ".join(map(str, rows.iloc[0][LABELS[:4]]))
-            lines.append(f"{len(rows):,} {status}, as in {first}: {reason}")
-        return "\n".join(lines)
+        return comparison_text(self)
+
+
+def _images(figure: Figure, *names: str) -> dict[str, bytes]:
+    from matplotlib import rc_context
+    from matplotlib.pyplot import close
+
+    images = {name: io.BytesIO() for name in names}
+    with rc_context({"pdf.fonttype": 42}):  # journals refuse the default, Type 3
+        for name, image in images.items():
+            figure.savefig(image, format=Path(name).suffix[1:], dpi=150)
+    close(figure)
+    return {name: image.getvalue() for name, image in images.items()}
+
+
+def _write(folder: FilePath, contents: Mapping[str, str | bytes]) -> list[Path]:
+    place = make_folder(folder)
+    for name, content in contents.items():
+        write_file(place / name, content)
+    return [place / name for name in contents]

@@ -10,6 +10,7 @@ import inspect
 import secrets
 import sys
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any
@@ -18,8 +19,22 @@ import numpy as np
 import pandas as pd
 
 from grnopt._base.plugin import Plugin
+from grnopt.data.prior import Prior
+from grnopt.data.series import TimeSeries
+from grnopt.networks.network import Network
 
-_CONSTANT = (str, bytes, int, float, tuple, frozenset, np.ndarray, FunctionType, type)
+_CONSTANT: tuple[type, ...] = (
+    str,
+    bytes,
+    int,
+    float,
+    tuple,
+    frozenset,
+    np.ndarray,
+    FunctionType,
+    type,
+)
+_CONSTANT += (partial, Path, pd.DataFrame, pd.Series, Network, Plugin, Prior, TimeSeries)
 # These are not the code under study, and reading their source would take seconds.
 _LIBRARIES = {"numba", "numpy", "pandas", "scipy", *sys.stdlib_module_names}
 

@@ -1,4 +1,4 @@
-"""The best score of a comparison's searches as they go."""
+"""The best score of a comparison's searches as they go, or their regret."""
 
 import numpy as np
 import pandas as pd
@@ -8,30 +8,36 @@ from grnopt._base.arrays import Floats
 from grnopt._base.checks import check_choice
 from grnopt._base.errors import GrnoptError
 from grnopt.evaluation.comparison.comparison import Comparison
-from grnopt.evaluation.comparison.grid import LABELS, PAIRING
 from grnopt.plots.style import axes_or_new
 
-from .lines import draw_mean, finish, named_groups, shared_labels
+from .lines import SIZE, by_entrant, draw_mean, finish, finished_runs, own_rows, shared_labels
 
 _POINTS = 300
 _LOG_FROM = {"evaluations": 300, "seconds": 15}  # the last value over the first
 
 
-def finished_runs(comparison: Comparison) -> pd.DataFrame:
-    runs = comparison.runs[comparison.runs["status"] == "ok"]
-    if runs.empty:
-        raise GrnoptError("No run has a result, so there is nothing to plot. See runs['reason'].")
-    return runs
+def searched_runs(comparison: Comparison) -> pd.DataFrame:
+    """An outside method has no search to show."""
+    runs = finished_runs(comparison)
+    return runs[runs["method"] == ""]
 
 
 def score_units(runs: pd.DataFrame) -> list[str]:
     """What must agree for scores to be comparable. A picked scorer follows the model."""
-    return ["case", "scorer", *(["model"] if runs["picked"].str.contains("scorer").any() else [])]
+    picked = runs["picked"].str.contains("scorer").any()
+    return ["case", "scorer", "discretizer", *(["model"] if picked else [])]
 
 
-def plot_progress(comparison: Comparison, x: str, ax: Axes | None) -> Axes:
+def plot_progress(comparison: Comparison, x: str, ax: Axes | None, regret: bool = False) -> Axes:
     check_choice(x, "x", "evaluations", "seconds")
-    runs = finished_runs(comparison)
+    runs = searched_runs(comparison)
+    if (runs := runs[runs["regret"].notna()] if regret else runs).empty:
+        raise GrnoptError(
+            "Regret needs two searches of one data set under one scorer, or an exhaustive one."
+            if regret
+            else "An outside method has no scores to plot."
+        )
+    y = "regret" if regret else "best_score"
     if mixed := [name for name in score_units(runs) if runs[name].nunique() > 1]:
         raise GrnoptError(
             f"Scores of different {mixed[0]}s cannot share an axis. "
@@ -41,30 +47,33 @@ def plot_progress(comparison: Comparison, x: str, ax: Axes | None) -> Axes:
     histories = comparison.histories
     start, stop = max(histories[column].min(), 1e-4), runs[total].max()
     logarithmic = stop > _LOG_FROM[x] * start
-    ax, ranges = axes_or_new(ax, 5, 3.6), []
-    for label, own in named_groups(runs, PAIRING):
-        mine = histories.merge(own[LABELS])
+    ax, ranges = axes_or_new(ax, *SIZE), []
+    for label, own in by_entrant(runs):
+        mine = own_rows(comparison, histories, own)
         courses = [course for _, course in mine.groupby("seed")]
         # A line runs from when every seed has a score until the last of them has stopped.
         first = max(start, *(course[column].iloc[0] for course in courses))
         last = max(first, own[total].max())
         grid = (np.geomspace if logarithmic else np.linspace)(first, last, _POINTS)
         grid = np.unique(grid.round() if x == "evaluations" else grid)
-        values = np.array([_best_so_far(course, column, grid) for course in courses])
-        draw_mean(ax, grid, values, label)
+        values = np.array([_best_so_far(course[column], course[y], grid) for course in courses])
+        draw_mean(ax, grid, values, label, (0 if regret else -np.inf, np.inf))
         ranges.append(values[:, -1])
     if logarithmic:
         ax.set_xscale("log")
         ax.xaxis.set_major_formatter("{x:g}")
     else:
         ax.locator_params("x", integer=x == "evaluations", nbins=6)
-    _zoom(ax, np.concatenate(ranges))
-    return finish(ax, x.capitalize(), "Best score", shared_labels(runs, LABELS[:3]))
+    if regret:
+        _near_zero(ax)
+    else:
+        _zoom(ax, np.concatenate(ranges))
+    title = shared_labels(runs, ["case", "model", "scorer"])
+    return finish(ax, x.capitalize(), "Regret" if regret else "Best score", title)
 
 
-def _best_so_far(course: pd.DataFrame, column: str, grid: Floats) -> Floats:
-    scores = course["best_score"].to_numpy(float)
-    held = scores[np.maximum(np.searchsorted(course[column], grid, "right") - 1, 0)]
+def _best_so_far(spent: "pd.Series[float]", scores: "pd.Series[float]", grid: Floats) -> Floats:
+    held = scores.to_numpy(float)[np.maximum(np.searchsorted(spent, grid, "right") - 1, 0)]
     return np.where(np.isfinite(held), held, np.nan)
 
 
@@ -74,3 +83,13 @@ def _zoom(ax: Axes, finals: Floats) -> None:
     shown = shown[np.isfinite(shown)]
     if len(shown) and (margin := 0.05 * np.ptp(shown)):
         ax.set_ylim(shown.min() - margin, shown.max() + margin)
+
+
+def _near_zero(ax: Axes) -> None:
+    """Logarithmic over three decades, and linear below them, so that 0 shows."""
+    means = np.concatenate([np.asarray(line.get_ydata(), float) for line in ax.lines])
+    if top := np.nanmax(means, initial=0):
+        least = 10 ** (np.floor(np.log10(top)) - 2)
+        ax.set_yscale("symlog", linthresh=least, linscale=0.5)
+        ax.yaxis.set_major_formatter("{x:g}")
+        ax.set_ylim(-0.1 * least, 1.5 * top)

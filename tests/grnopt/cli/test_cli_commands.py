@@ -132,6 +132,10 @@ def test_compare_gives_what_the_library_gives(run):
     assert "4 runs" in done.out
     assert pd.read_csv("out/first/runs.csv").score.tolist() == pytest.approx(list(expected.score))
     assert Path("out/first/plot.png").exists()
+    assert (
+        Path("out/first/table.md").read_text()
+        == grnopt.compare(**grnopt.read_study("study.toml")).table()
+    )
     assert any(Path("kept").iterdir())
 
 

@@ -1,3 +1,4 @@
+import networkx as nx
 import numpy as np
 import pytest
 
@@ -26,6 +27,11 @@ def test_barabasi_albert_hubs_are_regulators():
     edges = random_network(1_000, 2, topology="ba").edges
     assert edges["regulator"].value_counts().max() > 30
     assert edges["target"].value_counts().max() == 2
+
+
+def test_barabasi_albert_networks_have_feedback():
+    graphs = (random_network(100, 2, topology="ba", seed=seed).to_networkx() for seed in range(5))
+    assert np.mean([max(map(len, nx.strongly_connected_components(g))) for g in graphs]) > 30
 
 
 @pytest.mark.parametrize("topology", ["er", "ba"])

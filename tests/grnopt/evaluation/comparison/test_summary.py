@@ -7,6 +7,8 @@ from scipy import stats
 import grnopt
 from troubled import Raises, small_case
 
+RETURNED = "returned_average_precision"
+
 
 @pytest.fixture(scope="module")
 def comparison():
@@ -64,19 +66,17 @@ def test_over_cases_the_seeds_are_averaged_first(comparison):
         part.summary("f1", over="case").iloc[0],
         part.runs.groupby("case", sort=False).f1.mean(),
     )
-    assert (row.n, row.high) == (
-        2,
-        pytest.approx(stats.ttest_1samp(means, 0).confidence_interval()[1]),
-    )
+    assert stats.ttest_1samp(means, 0).confidence_interval().high > 1
+    assert (row.n, row["mean"], row.high) == (2, pytest.approx(means.mean()), 1)
 
 
 def test_plots_show_the_means_of_the_runs(comparison):
     part = comparison.select(case="a", searcher="sffs")
-    means = part.runs.groupby("scorer")[["f1", "score", "average_precision"]].mean()
+    means = part.runs.groupby("scorer")[["f1", "score", RETURNED]].mean()
     np.testing.assert_allclose(part.plot_sweep("q").lines[0].get_xydata(), means.f1.reset_index())
     np.testing.assert_allclose(part.plot_heatmap().images[0].get_array()[:, 0], means.f1)
     areas = [line.get_ydata().mean() for line in part.plot_precision_recall().lines]
-    np.testing.assert_allclose(areas, means.average_precision, atol=0.02)
+    np.testing.assert_allclose(areas, means[RETURNED], atol=0.02)
     for x in ("evaluations", "seconds"):
         best = part.select(scorer=4).plot_progress(x).lines[0].get_ydata()
         assert best[-1] == pytest.approx(means.score[4])

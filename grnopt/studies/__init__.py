@@ -1,0 +1,1 @@
+"""Study files: the arguments of `compare`, written in TOML."""
