@@ -1,7 +1,8 @@
-"""Figures 1 to 5 and Table 1 of Lopes, de Oliveira and Cesar (2011), doi:10.1186/1752-0509-5-61.
+"""The figures and tables of Lopes, de Oliveira and Cesar (2011), doi:10.1186/1752-0509-5-61.
 
 Tsallis entropy with SFFS, for q from 0.1 to 10.1, on random Boolean networks and on DREAM4. Each
-data set is used twice: with its series apart, and joined end to end as in the paper.
+data set is used twice: with its series apart, and joined end to end as in the paper. A gene may
+have up to 6 regulators.
 """
 
 import argparse
@@ -19,12 +20,19 @@ from grnopt.plots.style import PALETTE
 
 QS = [*(np.arange(1, 31) / 10).tolist(), *(np.arange(31, 102, 5) / 10).tolist()]
 LAYOUTS = ("apart", "joined")
+BESIDE = {"loc": "upper left", "bbox_to_anchor": (1, 1), "frameon": False, "fontsize": 8}
+PRIOR = grnopt.Prior(max_regulators=6)  # grnopt's default; the paper bounds only the mean, at 5
+#: How often the target was (off, on) after the predictor was off, and after it was on. They have
+#: the shape that the paper's text describes, and are not its own numbers.
+TABLE_2 = {"A": [(15, 5), (0, 10)], "B": [(13, 2), (2, 13)]}
 
 
 class Sweep(NamedTuple):
     comparison: grnopt.Comparison
     #: For each q and case, how many genes get their best answer there.
     counts: pd.DataFrame
+    #: For each case, the mean TP, FP and FN if each gene takes its own best q.
+    hindsight: pd.DataFrame
 
 
 def arranged(data: grnopt.TimeSeries, layout: str) -> grnopt.TimeSeries:
@@ -37,18 +45,12 @@ def arranged(data: grnopt.TimeSeries, layout: str) -> grnopt.TimeSeries:
 
 def artificial(genes: int, topology: str, k: int, layout: str, seed: int) -> grnopt.Case:
     truth = grnopt.random_network(genes, k, topology=topology, seed=seed)
-    return grnopt.Case(arranged(truth.simulate(31, n_series=10, seed=seed), layout), truth)
+    return grnopt.Case(arranged(truth.simulate(31, n_series=10, seed=seed), layout), truth, PRIOR)
 
 
 def dream4(folder: Path, size: int, layout: str, seed: int) -> grnopt.Case:
-    def find(name: str) -> Path:
-        if (path := next(folder.rglob(name), None)) is None:
-            raise SystemExit(f"There is no {name} in or under {folder}.")
-        return path
-
-    data = grnopt.read_series(find(f"insilico_size{size}_{seed + 1}_timeseries.tsv"))
-    truth = grnopt.read_edges(find(f"DREAM4_GoldStandard_InSilico_Size{size}_{seed + 1}.tsv"))
-    return grnopt.Case(arranged(data, layout), truth)
+    case = grnopt.datasets.dream(folder, size)(seed)
+    return grnopt.Case(arranged(case.data, layout), case.truth, PRIOR)
 
 
 def sweep(args, sources, seeds: int, levels: int = 2) -> Sweep:
@@ -57,34 +59,45 @@ def sweep(args, sources, seeds: int, levels: int = 2) -> Sweep:
     found = grnopt.compare(sources, "agn", scorers, "sffs", seeds, None, args.jobs, args.store)
     if found.interrupted or (found.runs.status != "ok").any():
         raise SystemExit(found)
-    by_run = found.edges.groupby(["case", "seed"])
-    counts = {(case, seed): best_qs(e, sources[case](seed), qs) for (case, seed), e in by_run}
-    return Sweep(found, pd.DataFrame(counts).T.groupby(level=0).sum().T[list(sources)])
+    counts, hindsight = {}, {}
+    for (case, seed), edges in found.edges.groupby(["case", "seed"]):
+        genes = by_gene(edges, sources[case](seed), qs)
+        best = genes.similarity >= genes.groupby("target").similarity.transform("max") - 1e-12
+        matters = ~best.groupby("target").transform("all")
+        counts[case, seed] = (best & matters).groupby("q").sum()
+        # Of equally similar answers, the one with the fewest errors.
+        chosen = genes[best].sort_values(["fp", "fn"]).groupby("target").head(1)
+        hindsight[case, seed] = chosen[["tp", "fp", "fn"]].sum()
+    counts, hindsight = (pd.DataFrame(part).T.groupby(level=0) for part in (counts, hindsight))
+    return Sweep(found, counts.sum().T[list(sources)], hindsight.mean())
 
 
-def best_qs(edges: pd.DataFrame, case: grnopt.Case, qs) -> pd.Series:
-    """Among the genes where q matters, how many reach their highest similarity at each q."""
+def by_gene(edges: pd.DataFrame, case: grnopt.Case, qs) -> pd.DataFrame:
+    """TP, FP, FN and similarity for each q and target."""
     truth, candidates = getattr(case.truth, "edges", case.truth), len(case.data.genes)
     if not isinstance(case.truth, grnopt.Network):  # DREAM leaves self-edges out
         edges, candidates = edges[edges.regulator != edges.target], candidates - 1
     edges = edges.merge(truth[["regulator", "target"]].assign(hit=1), how="left")
-    counts = edges.groupby(["scorer", "target"]).hit.agg(["sum", "size"])
-    tp, size = (counts[name].unstack().reindex(qs).fillna(0) for name in counts)
-    negatives = candidates - truth.target.value_counts().reindex(tp.columns, fill_value=0)
-    similarity = np.sqrt(tp / size.clip(lower=1) * (1 - (size - tp) / negatives))
-    best = similarity >= similarity.max() - 1e-12
-    return best.loc[:, ~best.all()].sum(axis=1)
+    every = pd.MultiIndex.from_product([qs, case.data.genes], names=["q", "target"])
+    counts = edges.groupby(["scorer", "target"]).hit.agg(["sum", "size"]).reindex(every).fillna(0)
+    tp, fp = counts["sum"], counts["size"] - counts["sum"]
+    true = truth.target.value_counts().reindex(every, level="target").fillna(0)
+    similarity = np.sqrt(tp / (tp + fp).clip(lower=1) * (1 - fp / (candidates - true)))
+    return pd.DataFrame({"tp": tp, "fp": fp, "fn": true - tp, "similarity": similarity})
 
 
 def report(one: Sweep) -> pd.DataFrame:
-    """Table 1, with F1 and the best q beside it."""
+    """Table 1, at q = 2.5 and at each gene's best q, with F1 and the best q overall beside it."""
     means = one.comparison.runs.groupby(["case", "scorer"], sort=False).mean(numeric_only=True)
     table = means[["tp", "fp", "fn", "similarity", "f1"]].unstack()
     similarity = table["similarity"]
     table = table.loc[:, (slice(None), [1.0, 2.5])].sort_index(axis=1, level=0, kind="stable")
     table.columns = [f"{metric} q={q:g}" for metric, q in table.columns]
+    table = table.join(one.hindsight.add_suffix(" own q"))
     table["best q"] = similarity.idxmax(axis=1)
     table["its gain %"] = 100 * (similarity.max(axis=1) / similarity[1.0] - 1)
+    claimed = similarity.loc[:, (similarity.columns >= 2.5) & (similarity.columns <= 3.5)]
+    table["gain of 2.5 to 3.5 %"] = 100 * (claimed.mean(axis=1) / similarity[1.0] - 1)
     table["mean q*"] = one.counts.index @ one.counts / one.counts.sum()
     return table
 
@@ -98,7 +111,7 @@ def plot_frequencies(one: Sweep, ax) -> None:
     frequencies = one.counts / one.counts.max().clip(lower=1)
     frequencies.plot(ax=ax, xlabel="q", ylabel="Relative frequency")
     ax.set_ylim(0, 1.05)
-    ax.legend(frameon=False, fontsize=8)
+    ax.legend(**BESIDE)
 
 
 def plot_boxes(one: Sweep, ax) -> None:
@@ -113,14 +126,14 @@ def plot_boxes(one: Sweep, ax) -> None:
         boxes["boxes"][0].set_label(f"q = {q:g}")
     ax.set_xticks(places, table.columns)
     ax.set_ylabel("Similarity")
-    ax.legend(frameon=False, fontsize=8)
+    ax.legend(**BESIDE)
 
 
 def draw(args, plots, panels) -> pd.DataFrame:
     """A figure for each of {number: plot}, with a panel for each of {title: sweep}."""
     for number, plot in plots.items():
         rows = (len(panels) + 1) // 2
-        figure, axes = plt.subplots(rows, 2, figsize=(9, 3.2 * rows), layout="constrained")
+        figure, axes = plt.subplots(rows, 2, figsize=(10, 3.2 * rows), layout="constrained")
         for ax, (title, one) in zip(axes.flat, panels.items(), strict=False):
             plot(one, ax)
             ax.set_title(title, loc="left", fontsize=10)
@@ -145,6 +158,35 @@ def dream_figures(args) -> pd.DataFrame:
     return draw(args, {4: plot_similarity, 5: plot_frequencies}, panels)
 
 
+def criterion(counts, q: float) -> float:
+    """The scorer's Eq. 6 for one predictor with these counts."""
+    pairs = [(x, y) for x, row in enumerate(counts) for y, n in enumerate(row) for _ in range(n)]
+    rows = [row for i, (x, y) in enumerate(pairs) for row in ((i, 0, x, 0), (i, 1, 0, y))]
+    data = grnopt.TimeSeries.from_frame(pd.DataFrame(rows, columns=["series", "time", "X", "Y"]))
+    known = pd.DataFrame({"regulator": ["X"], "target": ["Y"]})
+    prior = grnopt.Prior.from_frame(known, others="absent")
+    return grnopt.infer(data, "agn", f"tsallis:q={q}", prior=prior).gene_scores["Y"]
+
+
+def table_2() -> pd.DataFrame:
+    scores = {q: {name: criterion(own, q) for name, own in TABLE_2.items()} for q in (0.5, 1, 2.5)}
+    return pd.DataFrame(scores).rename_axis(index="predictor", columns="q")
+
+
+def figure_6(args) -> None:
+    """The entropy of a binary gene. Under no regulator, the criterion is just that."""
+    figure, ax = plt.subplots(figsize=(5.5, 3.4), layout="constrained")
+    n, qs = 10 if args.quick else 100, (0.1, 0.25, 0.5, 1, 1.5, 2, 3, 4, 5)
+    frame = pd.DataFrame({f"G{on}": np.arange(n, -1, -1) < on for on in range(n + 1)}, dtype=int)
+    data = grnopt.TimeSeries.from_frame(frame.assign(time=range(n + 1)))
+    for q, colour in zip(qs, plt.get_cmap("viridis")(np.linspace(0, 0.9, len(qs))), strict=True):
+        result = grnopt.infer(data, "agn", f"tsallis:q={q}", prior=grnopt.Prior(max_regulators=0))
+        ax.plot(np.linspace(0, 1, n + 1), result.gene_scores, color=colour, label=f"q = {q:g}")
+    ax.set(xlabel="Probability that the gene is on", ylabel="Entropy")
+    ax.legend(**BESIDE)
+    figure.savefig(args.out / "lopes-6.png", dpi=100)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--networks", type=int, default=10, help="of each kind; the paper has 50")
@@ -157,12 +199,13 @@ def main() -> None:
     args.out.mkdir(parents=True, exist_ok=True)
     plt.rc("axes", prop_cycle=plt.cycler(color=PALETTE))
     plt.rc("axes.spines", top=False, right=False)
-    if args.networks < 1 and not args.dream4:
-        parser.error("there is nothing to run without --networks or --dream4")
+    figure_6(args)
+    (example := table_2()).to_csv(args.out / "table-2.csv")
+    print(f"Table 2\n{example.round(3)}")
     tables = [dream_figures(args)] if args.dream4 else []
-    table = pd.concat(tables + ([artificial_figures(args)] if args.networks else []))
-    table.to_csv(args.out / "table-1.csv")
-    print(table.round(3).to_string())
+    if tables := tables + ([artificial_figures(args)] if args.networks > 0 else []):
+        (table := pd.concat(tables)).to_csv(args.out / "table-1.csv")
+        print(f"\nTable 1\n{table.round(3).to_string()}")
 
 
 if __name__ == "__main__":
