@@ -57,11 +57,12 @@ class Files:
     """A ranking file for each data set: the path has {case} or {seed} in it."""
 
     pattern: Path
+    options: Mapping[str, Any]
 
     def at(self, case: Hashable, seed: int) -> Given:
         path = str(self.pattern).replace("{seed}", str(seed)).replace("{case}", str(case))
         try:
-            return Given(read_ranking(path))
+            return Given(read_ranking(path, **self.options))
         except GrnoptError as error:
             return Given(None, str(error))
 
@@ -98,6 +99,10 @@ def _method(given: Any, label: Hashable, folder: Path) -> Method | Files:
         return Given(given)
     if callable(given) or isinstance(given, Files):
         return given  # type: ignore[no-any-return]
+    reading: dict[str, Any] = {}
+    if isinstance(given, Mapping):  # the arguments of read_ranking
+        check_arguments(given, read_ranking, f"The method {label!r}")
+        given = (reading := dict(given)).pop("path")
     if not isinstance(given, str | os.PathLike):
         raise GrnoptError(
             f"The method {label!r} must be a function of (data, prior, seed), a baseline's name, "
@@ -114,13 +119,13 @@ def _method(given: Any, label: Hashable, folder: Path) -> Method | Files:
         return partial(BASELINES[name], **options)
     path = folder / Path(text).expanduser()
     if "{case}" in text or "{seed}" in text:
-        return Files(path)
+        return Files(path, reading)
     if not path.suffix and not path.exists():
         raise GrnoptError(
             f'{text!r} is not a baseline, a ranking file or "module:function". '
             f"{suggest(text, BASELINES)}"
         )
-    return Given(read_ranking(path))
+    return Given(read_ranking(path, **reading))
 
 
 def checked_answer(answer: object, data: TimeSeries) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -135,13 +140,22 @@ def checked_answer(answer: object, data: TimeSeries) -> tuple[pd.DataFrame, pd.D
     source, genes = "The method's table", data.with_inputs().genes
     if answer.columns.empty:
         answer = pd.DataFrame(columns=["regulator", "target", "weight"])
-    found, named = columns_of(answer, None, source, ranked=True)
+    try:
+        found, named = columns_of(answer, None, source, ranked=True)
+    except GrnoptError as error:
+        if "columns=" not in str(error):  # a cure that is for files
+            raise
+        raise GrnoptError(
+            f"{source} needs a row for each pair, and the columns regulator, target and weight. "
+            f"It has: {listed(answer.columns)}."
+        ) from None
     if unknown := sorted(set(named) - set(genes)):
         raise GrnoptError(
             f"{source} names unknown genes, which are not in the data: {listed(unknown)}. "
             f"{suggest(unknown[0], genes)}"
         )
-    _check_weights(found, source)
+    # In a file, a column of text or of gaps is passed over. Here it is the method's fault.
+    _check_weights(found | {role: answer[role] for role in answer if role == "weight"}, source)
     table = answer.copy(deep=False)
     # Pairs among genes that the table never mentions count too.
     table.attrs = answer.attrs | {"genes": genes}

@@ -45,6 +45,7 @@ def test_a_method_is_scored_as_evaluate_scores_its_table():
         (returning(None), "must return a DataFrame"),
         (returning(TRUE.replace("G2", "g2")), "not in the data: g2. Did you mean 'G2'?"),
         (returning(TRUE.assign(weight=[np.nan] + [1] * (len(TRUE) - 1))), "NaN or infinity"),
+        (returning(TRUE.assign(weight=np.nan)), "NaN or infinity"),
         (returning(TRUE.assign(weight=np.inf)), "NaN or infinity"),
         (returning(TRUE.assign(target=None)), "The method's table"),
         (returning(TRUE.assign(weight="abc")), "The method's table"),
@@ -76,7 +77,10 @@ def test_the_store_tells_methods_apart_and_reuses_them(tmp_path):
 
 def test_ranking_files_follow_the_case_and_the_seed(tmp_path):
     small_case(1).truth.edges.assign(weight=0.5).to_csv(tmp_path / "a-1.csv", index=False)
-    methods = {"each": tmp_path / "{case}-{seed}.csv", "one": tmp_path / "a-1.csv"}
+    methods = {
+        "each": tmp_path / "{case}-{seed}.csv",
+        "one": {"path": tmp_path / "a-1.csv", "separator": ","},
+    }
     runs = alone(methods, {"a": small_case}, seeds=2).runs
     assert runs.status.tolist() == ["failed", "ok", "ok", "ok"]
     assert "a-0.csv" in runs.reason[0]
