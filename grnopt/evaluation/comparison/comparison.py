@@ -269,6 +269,9 @@ class Comparison:
         summary = self._summary(
             self.headlines(metrics), baseline, over, confidence, test, correction
         )
+        names = paper.names(summary)
+        short = {self.design.name(entrant): name for entrant, name in names.items()}
+        summary["baseline"] = summary["baseline"].map(short).fillna("")
         tests = f"{_TESTS[test]}, with {_CORRECTIONS[correction]} for each metric"
         caption = paper.caption(summary, over, confidence, tests)
         table = paper.wide(summary, self.records, over)

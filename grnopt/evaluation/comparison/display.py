@@ -36,7 +36,10 @@ def comparison_text(comparison: Comparison) -> str:
                 "ranks by gains, which are scored outside the budget."
             )
         if (runs["preparation"] > 0).any():
-            lines.append("Evaluations to prepare a scorer are outside the budget.")
+            lines.append(
+                "The evaluations to prepare a scorer are outside the budget. "
+                "Its seconds, under preparing, are part of the run's."
+            )
         lines += [f"Picked by default: {picks}" for picks in runs["picked"].unique() if picks]
     noted = runs[runs["notes"] != ""]
     # A note goes on to name its genes, which differ from run to run.

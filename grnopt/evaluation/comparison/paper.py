@@ -43,15 +43,21 @@ Row = Sequence[str | Figure]
 Blocks = Sequence[Sequence[Row]]
 
 
+def names(summary: pd.DataFrame) -> dict[Entrant, str]:
+    """As the table calls each entrant."""
+    short = short_names(summary[AXES].itertuples(False, None))
+    return {entrant: " + ".join(map(str, parts)) for entrant, parts in short.items()}
+
+
 def wide(summary: pd.DataFrame, runs: pd.DataFrame, over: str) -> pd.DataFrame:
     """A row for each case and entrant: its name, how its runs ended, and (metric, figure)."""
     keys = ["case", *AXES]
-    names = short_names(summary[AXES].itertuples(False, None))
+    named = names(summary)
     runs = runs if over == "seed" else runs.assign(case="all")
     ends = dict(list(runs.groupby(keys, sort=False)["status"]))
     rows = []
     for labels, own in summary.groupby(keys, sort=False):
-        name = " + ".join(map(str, names[Entrant._make(labels[1:])]))
+        name = named[Entrant._make(labels[1:])]
         row = {
             "case": labels[0],
             "method": name,

@@ -136,19 +136,23 @@ class PairingRun(Run):
             raise KeyboardInterrupt
         return result
 
-    def _returned(self, result: Result) -> Result:
-        """Without the edges that only their gains rank, which are scored outside the budget."""
+    def _returned(self, result: Result) -> pd.DataFrame:
+        """Without the edges that only their gains rank, since gains are scored after the search.
+        Under a budget or a time limit, gains do not order the network's own edges either."""
         table = result.candidates
         samples = self.searcher is None or self.searcher.strategy in ("sampling", "exhaustive")
-        kept = table["present"] | (samples & (table["probability"] > 0))
-        return replace(result, candidates=table[kept])
+        table = table if samples else table.assign(probability=np.nan)
+        table = table[table["present"] | (table["probability"] > 0)]
+        limited = self.budget is not None or self.time_limit is not None
+        table = table.assign(gain=np.nan) if limited else table
+        return table.sort_values(["probability", "gain"], ascending=False, kind="stable")
 
     def _measure(self) -> Outcome:
         entries()
         result, _, loading = _timed(lambda: self._infer(self.case.data))
         notes = list(result.notes)
         metrics, precision = self._assess(result)
-        of_returned, returned = self._assess(self._returned(result))
+        of_returned, returned = self._assess(replace(result, candidates=self._returned(result)))
         if metrics:
             metrics[RETURNED] = of_returned["average_precision"]
         if self.holdout:

@@ -13,6 +13,7 @@ from grnopt.plots.style import INK, axes_or_new
 from .lines import axis_name, by_entrant, finished_runs, label_text, shared_labels
 
 _MOST_NAMED_ROWS = 16
+_ROWS = ("model", "scorer", "discretizer", "budget")
 
 
 def chosen_metric(comparison: Comparison, metric: str | None) -> str:
@@ -34,7 +35,11 @@ def refuse_mixed_scores(runs: pd.DataFrame, metric: str) -> None:
 
 def scope(runs: pd.DataFrame) -> str:
     n_cases = runs["case"].nunique()
-    return f"Mean of {n_cases} cases" if n_cases > 1 else shared_labels(runs, ["case", "model"])
+    return (
+        f"Mean of {n_cases} cases"
+        if n_cases > 1
+        else shared_labels(runs, ["case", "model", "scorer"])
+    )
 
 
 def plot_heatmap(comparison: Comparison, metric: str | None, ax: Axes | None) -> Axes:
@@ -64,8 +69,7 @@ def plot_heatmap(comparison: Comparison, metric: str | None, ax: Axes | None) ->
     ax.tick_params(length=0, labelsize=9)
     ax.spines[:].set_visible(False)
     if not titled:
-        rows = [axis for axis in ("model", "discretizer") if runs[axis].nunique() > 1]
-        rows.insert("model" in rows, "scorer")
+        rows = [axis for axis in _ROWS if runs[axis].nunique() > 1] or ["scorer"]
         ax.set(xlabel="Searcher", ylabel=" + ".join(rows).capitalize())
         ax.set_title(scope(runs[runs[metric].notna()]), fontsize=10, loc="left")
     return ax
@@ -79,8 +83,10 @@ def _by_case(runs: pd.DataFrame, metric: str) -> tuple[list[str], list[str], Flo
 
 
 def _by_searcher(runs: pd.DataFrame, metric: str) -> tuple[list[str], list[str], Floats]:
-    rows = list(by_entrant(runs.assign(searcher="default", budget="")))
-    columns = list(by_entrant(runs.assign(model="default", scorer="default", discretizer="")))
+    rows = list(by_entrant(runs.assign(searcher="default")))
+    columns = list(
+        by_entrant(runs.assign(model="default", scorer="default", discretizer="", budget=""))
+    )
     # A mean over only the cases that a pairing could serve would not be fair to the others.
     n_cases = max(runs.loc[runs[metric].notna(), "case"].nunique(), 1)
 

@@ -12,7 +12,7 @@ from grnopt.plots.style import axes_or_new
 
 from .lines import SIZE, by_entrant, draw_mean, finish, finished_runs, own_rows, shared_labels
 
-_POINTS = 300
+_POINTS, _MOST_BANDS = 300, 7
 _LOG_FROM = {"evaluations": 300, "seconds": 15}  # the last value over the first
 
 
@@ -45,23 +45,25 @@ def plot_progress(comparison: Comparison, x: str, ax: Axes | None, regret: bool 
         )
     column, total = ("evaluation", "n_evaluations") if x == "evaluations" else (x, x)
     histories = comparison.histories
-    start, stop = max(histories[column].min(), 1e-4), runs[total].max()
+    groups = [(label, own, own_rows(comparison, histories, own)) for label, own in by_entrant(runs)]
+    # A line runs from when every seed has a score until the last of them has stopped.
+    firsts = [max(mine.groupby("seed")[column].min().max(), 1e-4) for *_, mine in groups]
+    start, stop = min(firsts), runs[total].max()
     logarithmic = stop > _LOG_FROM[x] * start
     ax, ranges = axes_or_new(ax, *SIZE), []
-    for label, own in by_entrant(runs):
-        mine = own_rows(comparison, histories, own)
+    for (label, own, mine), first in zip(groups, firsts, strict=True):
         courses = [course for _, course in mine.groupby("seed")]
-        # A line runs from when every seed has a score until the last of them has stopped.
-        first = max(start, *(course[column].iloc[0] for course in courses))
         last = max(first, own[total].max())
         grid = (np.geomspace if logarithmic else np.linspace)(first, last, _POINTS)
         grid = np.unique(grid.round() if x == "evaluations" else grid)
         values = np.array([_best_so_far(course[column], course[y], grid) for course in courses])
-        draw_mean(ax, grid, values, label, (0 if regret else -np.inf, np.inf))
+        within = 0 if regret else -np.inf, np.inf
+        draw_mean(ax, grid, values, label, within, band=len(groups) <= _MOST_BANDS)
         ranges.append(values[:, -1])
     if logarithmic:
         ax.set_xscale("log")
         ax.xaxis.set_major_formatter("{x:g}")
+        ax.xaxis.set_minor_formatter("")
     else:
         ax.locator_params("x", integer=x == "evaluations", nbins=6)
     if regret:

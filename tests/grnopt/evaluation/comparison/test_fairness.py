@@ -64,6 +64,7 @@ def test_a_search_gets_no_credit_for_gains_outside_its_budget(searches):
     means = searches.runs.groupby(["searcher", "budget"]).mean(numeric_only=True)
     lazy, real = means.loc["random", 1], means.loc["sffs", 100]
     assert lazy.returned_average_precision < lazy.average_precision
+    assert lazy.returned_average_precision == pytest.approx(lazy.precision, abs=0.05)
     assert real.returned_average_precision > 2 * lazy.returned_average_precision
     assert searches.headlines() == ["returned_average_precision", "f1", "regret"]
     legend = searches.plot_precision_recall().get_legend().get_texts()[0].get_text()
