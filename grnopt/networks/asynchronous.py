@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,6 +20,8 @@ from .simulation import AnyClamps, held_genes
 if TYPE_CHECKING:
     from biodivine_aeon import ColoredVertexSet, VertexModel
 
+MAX_GENES = 500
+MAX_NODES = 10_000  # in the decision diagram of a set of states; the time grows with it
 MAX_FIXED_POINTS = MAX_CYCLES
 MAX_COMPLEX = 1 << 12  # each takes a search of its own
 MAX_LISTED_STATES = 1 << 18  # of all the complex attractors together
@@ -27,8 +30,12 @@ _CURE = "Hold its inputs with clamps=."
 
 def asynchronous_attractors(rules: Mapping[str, Rule], clamps: AnyClamps) -> list[Attractor]:
     """The sets of states that no update leaves and in which each state leads to every other."""
-    genes = tuple(rules)
-    fixed, others = _search(rules, held_genes(single_clamp(clamps), genes))
+    if len(genes := tuple(rules)) > MAX_GENES:
+        raise GrnoptError(
+            f"Asynchronous attractors are found for up to {MAX_GENES:,} genes, not {len(genes):,}."
+        )
+    with _in_our_words():
+        fixed, others = _search(rules, held_genes(single_clamp(clamps), genes))
     found = [Attractor(genes, state[None]) for state in _sorted(fixed.vertices(), len(genes))]
     room, outlines = MAX_LISTED_STATES, [(_outline(one, genes), one) for one in others]
     for outline, one in sorted(outlines, key=lambda pair: pair[0]):
@@ -36,6 +43,22 @@ def asynchronous_attractors(rules: Mapping[str, Rule], clamps: AnyClamps) -> lis
         states = _sorted(one.vertices(), len(genes)) if room >= 0 else outline
         found.append(Attractor(genes, states))
     return found
+
+
+@contextmanager
+def _in_our_words() -> Iterator[None]:
+    """AEON reports a limit and Ctrl-C by errors of its own, some of which cannot be imported."""
+    try:
+        yield
+    except Exception as error:
+        if (kind := type(error).__name__) == "CancelledError":
+            raise KeyboardInterrupt from None
+        if kind not in ("BddSizeLimitExceededError", "InterruptedError"):
+            raise
+        raise GrnoptError(
+            "The network is too tangled for its asynchronous attractors to be found: a set of its "
+            f"states takes over {MAX_NODES:,} nodes to describe. Hold some genes with clamps=."
+        ) from None
 
 
 def _search(
@@ -49,7 +72,8 @@ def _search(
             "Asynchronous attractors need biodivine-aeon: pip install 'grnopt[asynchronous]'."
         ) from None
     graph = aeon.AsynchronousGraph(aeon.BooleanNetwork.from_bnet(_bnet(rules, held)))
-    fixed = aeon.FixedPoints.symbolic(graph)
+    limited = aeon.FixedPointsConfig(graph, bdd_size_limit=MAX_NODES)
+    fixed = aeon.FixedPointsComp.with_config(limited).symbolic()
     if (n_fixed := fixed.cardinality()) > MAX_FIXED_POINTS:
         raise GrnoptError(
             f"The network has {n_fixed:,} fixed points, and at most {MAX_FIXED_POINTS:,} are "
@@ -59,8 +83,13 @@ def _search(
     # one lies where no fixed point can be reached.
     settled = graph.mk_subspace(aeon.Percolation.percolate_subspace(graph, dict[str, bool]()))
     graph = graph.restrict(settled)
-    rest = settled.minus(aeon.Reachability.reach_bwd(graph, fixed))
-    others = aeon.Attractors.attractors({"graph": graph, "solution_count": MAX_COMPLEX + 1}, rest)
+    basins = aeon.Reachability.backward_superset(
+        {"graph": graph, "max_symbolic_size": MAX_NODES}, fixed
+    )
+    others = aeon.Attractors.attractors(
+        {"graph": graph, "max_symbolic_size": MAX_NODES, "solution_count": MAX_COMPLEX + 1},
+        settled.minus(basins),
+    )
     if len(others) > MAX_COMPLEX:
         raise GrnoptError(f"The network has more than {MAX_COMPLEX:,} complex attractors. {_CURE}")
     return fixed, others

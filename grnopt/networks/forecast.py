@@ -24,6 +24,7 @@ class Forecast:
     def step(self, on: Floats) -> Floats:
         """The probabilities that follow these."""
         updated = self._noise + (1 - 2 * self._noise) * _rule_means(*self._dynamics, on)
+        # A gene that always updates forgets its own value, even an unknown one.
         return np.where(self._rates == 1, updated, on + self._rates * (updated - on))
 
 

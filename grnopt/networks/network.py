@@ -24,7 +24,7 @@ from .asynchronous import asynchronous_attractors
 from .attractors import Attractor, attractors
 from .display import rate_notes, rules_html, without_maths
 from .dynamics import Dynamics
-from .rates import Rates, rates_of, rates_text
+from .rates import Rates, all_synchronous, rates_of, rates_text
 from .rule import Rule
 from .simulation import AnyClamps, simulate
 
@@ -90,7 +90,7 @@ class Network:
     @property
     def synchronous(self) -> bool:
         """Whether all rates are 1, so that every gene is updated in every step."""
-        return bool((self.rates.to_numpy() == 1).all())
+        return all_synchronous(self.rates)
 
     @cached_property
     def genes(self) -> tuple[str, ...]:

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from grnopt._base.arrays import Floats
 from grnopt._base.errors import GrnoptError, listed, suggest
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # only pandas' stubs let a Series take a type
     _Series: TypeAlias = pd.Series[float]
 else:
     _Series = pd.Series
@@ -58,9 +59,14 @@ def rates_of(rates: object, genes: Sequence[str], optional: Collection[str] = ()
     return np.full(len(genes), plain)
 
 
+def all_synchronous(rates: ArrayLike) -> bool:
+    """Whether every gene updates in every step."""
+    return bool((np.asarray(rates) == 1).all())
+
+
 def rates_text(rates: _Series) -> str:
     """A clause to follow the noise in a summary. A synchronous network has none."""
-    if rates.min() == 1:
+    if all_synchronous(rates):
         return ""
     low, high = f"{rates.min():.3g}", f"{rates.max():.3g}"
     return f", rates {low}" if low == high else f", rates {low} to {high}"

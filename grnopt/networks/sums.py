@@ -16,7 +16,7 @@ def as_sum(table: Bits, names: Sequence[str]) -> str | None:
         return None
     weights, least = found
     bound = f">= {least}"
-    if max(weights) <= 0:
+    if max(weights) <= 0:  # repressors alone read better as A + B <= 1
         weights, bound = [-weight for weight in weights], f"<= {-least}"
     terms = [
         f"{'+' if weight > 0 else '-'} {f'{abs(weight)}*' * (abs(weight) > 1)}{name}"
@@ -32,6 +32,7 @@ def _weights(table: Bits) -> tuple[list[int], int] | None:
     In a threshold rule, a regulator that decides more patterns has the larger weight, and two that
     decide as many can have the same. That leaves few weights to try.
     """
+    # A regulator's effect is how many more patterns are on with it than without it.
     halves = (table.reshape(-1, 2, 1 << i) for i in range(len(table).bit_length() - 1))
     effects = [int(half[:, 1].sum()) - int(half[:, 0].sum()) for half in halves]
     if not (levels := sorted({abs(effect) for effect in effects} - {0})):

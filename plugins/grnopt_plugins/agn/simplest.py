@@ -12,6 +12,7 @@ WIDEST = 8  # regulators; the work grows fourfold with each
 _UNSEEN = 0.5  # observations of a pattern, which through gaps are fractional
 _TIE = 0.1  # the lead that one value must have over the other
 _BOUND = 0.5  # what the bound of a sum costs, in names: AND and OR stay logic
+_OR_OF_ANDS, _AND_OF_ORS = range(2)
 
 
 @kernel
@@ -21,18 +22,9 @@ def simplest(table: Bits, counts: Floats, lean: Floats, signs: Ints) -> Bits:
     For each choice of the open signs it tries an OR of ANDs and an AND of ORs, both greedy, and
     "at least m of these". The one with the fewest names wins, and of equals the nearest to `lean`.
     """
-    n, unit = len(table), 1e-3
-    for pattern in range(n):  # counts that are all below 1 are weights, not observations
-        unit = max(unit, min(counts[pattern, 0] + counts[pattern, 1], 1))
-    firm, n_on, n_off = np.empty((2, n), np.int64), 0, 0
-    for pattern in range(n):
-        seen = counts[pattern, 0] + counts[pattern, 1] >= _UNSEEN * unit
-        if seen and abs(lean[pattern]) > _TIE * unit:
-            firm[0, n_off] = firm[1, n_on] = pattern
-            n_on, n_off = n_on + int(table[pattern] == 1), n_off + int(table[pattern] == 0)
-    if n_on + n_off == n:
+    n, (on, off) = len(table), _decided(table, counts, lean)
+    if len(on) + len(off) == n:
         return table
-    on, off = firm[1, :n_on], firm[0, :n_off]
     signed = negative = 0
     for i in range(len(signs)):
         signed |= (signs[i] != 0) << i
@@ -43,19 +35,36 @@ def simplest(table: Bits, counts: Floats, lean: Floats, signs: Ints) -> Bits:
         if repressors & signed != negative or not _fits(on, off, repressors):
             continue
         for form in range(3):
-            if form == 0:
+            if form == _OR_OF_ANDS:
                 names = _any_of(on, off, repressors, fewest, trial)
-            elif form == 1:  # by De Morgan's law
+            elif form == _AND_OF_ORS:  # by De Morgan's law, so the table is negated below
                 names = _any_of(off, on, repressors ^ (n - 1), fewest, trial)
             else:
                 names = _at_least(on, off, repressors, fewest, trial)
             near = 0.0
             for pattern in range(n):
-                trial[pattern] ^= form == 1
+                trial[pattern] ^= form == _AND_OF_ORS
                 near += lean[pattern] * trial[pattern]
             if names < fewest or (names == fewest < np.inf and near > nearest):
                 best, fewest, nearest = trial.copy(), names, near
     return best
+
+
+@kernel
+def _decided(table: Bits, counts: Floats, lean: Floats) -> tuple[Ints, Ints]:
+    """The patterns that the data show to be on, and those that they show to be off."""
+    patterns, n_on, n_off = np.empty((2, len(table)), np.int64), 0, 0
+    unit = 1e-3  # one observation; but counts that are all below 1 are weights, and go by the most
+    for pattern in range(len(table)):
+        unit = max(unit, min(counts[pattern, 0] + counts[pattern, 1], 1))
+    for pattern in range(len(table)):
+        seen = counts[pattern, 0] + counts[pattern, 1] >= _UNSEEN * unit
+        if seen and abs(lean[pattern]) > _TIE * unit:
+            if table[pattern]:
+                patterns[1, n_on], n_on = pattern, n_on + 1
+            else:
+                patterns[0, n_off], n_off = pattern, n_off + 1
+    return patterns[1, :n_on], patterns[0, :n_off]
 
 
 @kernel
@@ -76,7 +85,7 @@ def _any_of(on: Ints, off: Ints, repressors: int, most: float, table: Bits) -> f
     wrong = _holders(off, repressors, table)
     while True:
         right, term, rate = _holders(on, repressors, table), 0, 0.0
-        if not right[0]:
+        if not right[0]:  # every pattern holds the empty set, so none is left to cover
             return names
         for other in range(n):  # the most new patterns for each name
             if not wrong[other] and right[other] > rate * max(popcount(other), 1):

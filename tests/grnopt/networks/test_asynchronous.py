@@ -3,7 +3,7 @@ import sys
 import networkx as nx
 import pytest
 
-from grnopt import GrnoptError, Network, Rule, read_network
+from grnopt import GrnoptError, Network, Rule, random_network, read_network
 from grnopt.networks import asynchronous
 from networks import AWKWARD, UNPRINTABLE, all_states, arbitrary_network, plain_step
 
@@ -63,6 +63,22 @@ def test_too_many_attractors_are_refused(monkeypatch, n, message):
         blinkers(n, inputs=30).attractors("asynchronous")
 
 
+def test_networks_past_the_limits_are_refused():
+    with pytest.raises(GrnoptError, match="up to 500 genes, not 501"):
+        random_network(501, 1).attractors("asynchronous")
+    with pytest.raises(GrnoptError, match="over 10,000 nodes"):
+        random_network(40, 5).attractors("asynchronous")
+
+
+def test_ctrl_c_in_the_search_for_fixed_points_is_a_keyboard_interrupt(monkeypatch):
+    def cancel(*_):
+        raise type("CancelledError", (Exception,), {})
+
+    monkeypatch.setattr(asynchronous, "_search", cancel)
+    with pytest.raises(KeyboardInterrupt):
+        blinkers(1).attractors("asynchronous")
+
+
 def test_bad_arguments_and_a_missing_library_are_named(monkeypatch):
     with pytest.raises(GrnoptError, match="'asynchronous'"):
         blinkers(1).attractors("async")
@@ -83,7 +99,7 @@ def test_small_published_models(shared):
 
 def test_the_model_of_103_genes_needs_its_inputs_held(shared):
     network = read_network(shared / "models" / "jaoude_thdiff.bnet")
-    with pytest.raises(GrnoptError, match="5,875,504 fixed points"):
+    with pytest.raises(GrnoptError, match="clamps="):
         network.attractors("asynchronous")
     inputs = [gene for gene, rule in network.rules.items() if rule.regulators == (gene,)]
     found = network.attractors("asynchronous", clamps=dict.fromkeys(inputs, 0))
