@@ -63,6 +63,7 @@ from .scoring.model import Model as Model
 from .scoring.objective import GeneObjective as GeneObjective
 from .scoring.objective import Objective as Objective
 from .scoring.problem import Problem as Problem
+from .scoring.sampler import Sampler as Sampler
 from .scoring.scorer import Scorer as Scorer
 from .search.climbing import climb as climb
 from .search.climbing import polish as polish

@@ -67,15 +67,6 @@ def pick_model(scorer: Scorer | None) -> Model:
     return built_in(Model, lambda model: model.free_tables == free)
 
 
-def fixed_tables(problem: Problem) -> Problem | None:
-    """The problem under a model that learns no tables, if the prior and the data speak for one."""
-    data = problem.experiment
-    if not (data.is_boolean and _mostly_known(problem.prior) and _synchronous(problem)):
-        return None
-    fixed = problem.under(built_in(Model, lambda model: not model.learns_tables))
-    return fixed if _explains(fixed) else None
-
-
 def _mostly_known(prior: Prior) -> bool:
     """Whether the prior gives the signs of more edges than it leaves unknown."""
     signed = sum(bool(belief.present and belief.sign) for belief in prior.beliefs)
@@ -88,7 +79,7 @@ def _synchronous(problem: Problem) -> bool:
     than their known regulators explain."""
     data = problem.experiment
     if data.steady.all() or not data.on_grid or problem.rates is not None:
-        return problem.rates is not None and bool((problem.rates == 1).all())
+        return problem.synchronous
     excess = variance = 0.0
     for gene in range(len(problem.genes)):
         regulators = problem.candidates(gene).regulators.tolist()
@@ -125,19 +116,26 @@ def _explains(problem: Problem) -> bool:
     return bool(own.sum() >= free.sum() and (own > free - TUNING.clear_nats).all())
 
 
-def pick_scorer(problem: Problem) -> Scorer:
-    """The plainest log probability that uses all that is given. It need not penalise edges if
-    few are unknown, the rules have nothing to learn, and the genes are synchronous."""
-    if doubt := odd_values(problem.experiment):
+def pick_scorer(problem: Problem, model_is_open: bool) -> tuple[Problem, Scorer]:
+    """The plainest log probability that uses all that is given, and the problem to give it.
+
+    It need not penalise edges if few are unknown, the genes are synchronous, and the rules have
+    nothing to learn. An open model then becomes one that learns no tables, if that fits the data.
+    """
+    data = problem.experiment
+    if doubt := odd_values(data):
         raise GrnoptError(
             f"{doubt} Correct it, or name a scorer to say whether the data are continuous."
         )
-    needs = set(given(problem.experiment, problem.prior))
-    if problem.experiment.steady.all():  # with no transitions, only levels can tell
+    needs = set(given(data, problem.prior))
+    if data.steady.all():  # with no transitions, only levels can tell
         needs.add("continuous values")
-    penalises = bool(needs) or problem.model.learns_tables or not _mostly_known(problem.prior)
-    penalises = penalises or not _synchronous(problem)
-    return built_in(
+    settled = data.is_boolean and _mostly_known(problem.prior) and _synchronous(problem)
+    if settled and model_is_open:
+        fixed = problem.under(built_in(Model, lambda model: not model.learns_tables))
+        problem = fixed if _explains(fixed) else problem
+    penalises = bool(needs) or problem.model.learns_tables or not settled
+    return problem, built_in(
         Scorer,
         lambda s: s.log_probability and s.penalises_edges == penalises and needs <= set(s.uses),
     )

@@ -12,10 +12,12 @@ MOST_GENES = 300  # beyond this the draws would outweigh the result
 def drawn_rules(searched: Searched, seed: int) -> list[list[Rule]]:
     """For each draw, a rule for each gene. None unless every gene's search gave draws."""
     objective, ledgers = searched.plan.objective, searched.ledgers
-    if len(searched.wirings) > MOST_GENES or searched.stopped_by in CUT_SHORT:
+    if len(searched.wirings) > MOST_GENES:
         return []
-    if objective.draws:
-        return [list(rules) for rules in objective.draws]
+    if sampled := objective.draws(N_DRAWS):
+        return sampled
+    if searched.stopped_by in CUT_SHORT:
+        return []
     # A search with nothing to choose has only its one wiring to draw.
     own = [[w] for w in searched.wirings] if searched.plan.splits else [list(searched.wirings)]
     fixed = [(ledger.stopped_by, ledger.used) == ("exhausted", 1) for ledger in ledgers]

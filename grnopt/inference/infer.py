@@ -25,6 +25,7 @@ from grnopt.scoring.objective import Objective, Unprepared
 from grnopt.scoring.problem import Problem
 from grnopt.scoring.scorer import Scorer
 from grnopt.search.rounds import Plan, Round, alternate
+from grnopt.search.sampling import sample
 from grnopt.search.searcher import Searcher
 from grnopt.search.start import Edge, starting_wirings
 from grnopt.search.task import Limits
@@ -116,12 +117,15 @@ def infer(
             budget=budget,
             n_jobs=workers,
         )
-        if scorer is None and "model" in picked:
-            problem = defaults.fixed_tables(problem) or problem
-        scorer = scorer or defaults.pick_scorer(problem)
-        plan = Plan(_prepare(scorer, problem), scorer)
-        searcher = searcher or defaults.pick_searcher(plan, budget)
-        searcher.check(plan.largest, budget)
+        if scorer is None:
+            problem, scorer = defaults.pick_scorer(problem, "model" in picked)
+        objective = _prepare(scorer, problem)
+        problem.preparation.seconds = clock.elapsed
+        objective, sampling = sample(objective, limits.budget, seed, shown)
+        plan = Plan(objective, scorer, sampling)
+        left = limits.budget and limits.budget - sampling.evaluations
+        searcher = searcher or defaults.pick_searcher(plan, left)
+        searcher.check(plan.largest, left)
         plugins: list[Plugin] = [problem.model, scorer, searcher, problem.discretizer]
         settings = Settings(
             model=problem.model.name,
@@ -138,10 +142,10 @@ def infer(
             versions=dict(_versions()),
             estimates={},
         )
-        problem.preparation.seconds = clock.elapsed
         wirings, lost = None, list[Edge]()
         if network is not None:
             wirings, lost = starting_wirings(plan.problem, network, ranks, signed=plan.signed)
+        limits = replace(limits, budget=left)
         first = Round(plan, searcher, limits, (seed, 0), "searcher" in picked, wirings, watch)
         result = assemble(data, alternate(first, shown), settings)
     if lost:

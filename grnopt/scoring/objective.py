@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
+from typing import Any
 
 import joblib
 import numpy as np
@@ -16,6 +17,7 @@ from grnopt.networks.rule import Rule
 from grnopt.topology.wiring import Batch, Sets, Wiring
 
 from .problem import Problem
+from .sampler import Sampler
 
 _WORTH_THREADS = 0.05  # seconds of work
 
@@ -42,8 +44,8 @@ class Objective(ABC):
     notes: tuple[str, ...] = ()
     #: A row for each sample and a column for each regulator whose activity was estimated.
     activities: pd.DataFrame | None = None
-    #: Networks that the objective drew itself, as a rule for each gene.
-    draws: Sequence[Sequence[Rule]] = ()
+    #: Chains that the search runs first, and that lead to a better objective than this one.
+    sampler: Sampler[Any] | None = None
     #: Whether each edge adds its own log odds, whatever the others. Then no search is needed for
     #: the probabilities.
     independent: bool = False
@@ -71,8 +73,22 @@ class Objective(ABC):
         return [self.problem.fit(wiring) for wiring in wirings]
 
     def draw_rules(self, wirings: Sequence[Wiring], rng: np.random.Generator) -> list[Rule]:
-        """Optional: rules drawn from their posterior, for a drawn network. By default the best."""
-        return self.rules(wirings)
+        """Optional: rules drawn from their posterior, for a drawn network.
+
+        By default the best, with a coin flip for each pattern that the data never showed.
+        """
+        rules = self.rules(wirings)
+        for i, (wiring, rule) in enumerate(zip(wirings, rules, strict=True)):
+            if rule.observed is not None and not rule.observed.all():
+                table = np.where(rule.observed, rule.table, rng.integers(2, size=len(rule.table)))
+                # The model bends the coin flips to its rules and to the known signs.
+                weights = np.where(rule.observed, len(table), 1.0)
+                rules[i] = self.problem.fit(wiring, np.eye(2)[table] * weights[:, None])
+        return rules
+
+    def draws(self, n: int) -> list[list[Rule]]:
+        """Optional: n of the networks that a sampler's chains drew, as a rule for each gene."""
+        return []
 
     def worth(self, target: int, regulators: Ints) -> Floats | float:
         """Optional: the chance that the score means what it says about each of these edges.

@@ -17,7 +17,7 @@ from grnopt.data.quality import cleaned
 from grnopt.data.series import TimeSeries
 from grnopt.data.states import States
 from grnopt.networks.network import Network
-from grnopt.networks.rates import rates_of
+from grnopt.networks.rates import all_synchronous, rates_of
 from grnopt.networks.rule import Rule
 from grnopt.topology.part import signs_allowed
 from grnopt.topology.space import Space
@@ -95,6 +95,11 @@ class Problem:
     def data(self) -> TimeSeries:
         """The experiment's series over time, with replicates averaged."""
         return self.experiment.courses()
+
+    @property
+    def synchronous(self) -> bool:
+        """Whether the model says that every gene updates in every step."""
+        return self.rates is not None and all_synchronous(self.rates)
 
     def under(self, model: Model) -> Problem:
         """The same problem with another model. They share the clock and what has been prepared."""

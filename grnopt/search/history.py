@@ -11,7 +11,7 @@ from .ledger import Improvement, Ledger
 
 def count_evaluations(ledgers: Sequence[Ledger]) -> int:
     """One gene's score is 1/d of an evaluation."""
-    return math.ceil(sum(ledger.used for ledger in ledgers) / len(ledgers))
+    return math.ceil(sum(ledger.sampled + ledger.used for ledger in ledgers) / len(ledgers))
 
 
 def history(
@@ -22,7 +22,7 @@ def history(
     Searches of single genes are told as if they had run side by side, one score each in turn,
     with their time spread evenly over their evaluations.
     """
-    n_searches = len(ledgers)
+    n_searches, sampled = len(ledgers), ledgers[0].sampled
     ledgers = [ledger for ledger in ledgers if not math.isnan(ledger.score)]
     rows = np.array(
         [row for ledger in ledgers for row in ledger.history] or [Improvement(0, 0, began)]
@@ -42,7 +42,7 @@ def history(
     last = np.append(evaluation[1:] != evaluation[:-1], True)
     return pd.DataFrame(
         {
-            "evaluation": evaluation[last].astype(np.int64),
+            "evaluation": sampled + evaluation[last].astype(np.int64),
             "best_score": sign * best[last] + rest,
             "seconds": seconds[last],
         }

@@ -27,6 +27,8 @@ class Ledger:
     """Scores here are maximised. It outlives a round of search and crosses processes."""
 
     used: int = 0
+    #: What the objective's sampler spent before the search, which `used` and `history` leave out.
+    sampled: int = 0
     best: tuple[int, ...] | None = None
     score: float = -math.inf
     history: list[Improvement] = field(default_factory=list)

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 from grnopt._base.errors import GrnoptError
@@ -19,6 +19,7 @@ from grnopt.topology.space import Space
 from grnopt.topology.wiring import Wiring
 
 from .ledger import Ledger
+from .sampling import Sampling
 from .searcher import Searcher
 from .start import as_choices
 from .task import Limits, Task
@@ -33,10 +34,11 @@ _Ended = Generator[tuple[int, tuple[Ledger, Sequence[Wiring]]], None, None]
 
 @dataclass(frozen=True)
 class Plan:
-    """The searches that an objective calls for."""
+    """The searches that an objective calls for, and the sampling that led to it."""
 
     objective: Objective
     scorer: Scorer
+    sampling: Sampling = field(default_factory=Sampling)
 
     @property
     def problem(self) -> Problem:
@@ -85,7 +87,10 @@ class Searched:
             return "interrupt" if clock.interrupted else "time_limit"
         if self.called_off:
             return "callback"
-        return min({ledger.stopped_by for ledger in self.ledgers}, key=_STOPS.index)
+        reasons = {ledger.stopped_by for ledger in self.ledgers}
+        if self.plan.sampling.stinted:
+            reasons.add("budget")
+        return min(reasons, key=_STOPS.index)
 
 
 @dataclass(frozen=True)
@@ -110,7 +115,8 @@ class Round:
 
     def run(self, earlier: Searched | None, progress: bool) -> Searched:
         plan, problem, clock = self.plan, self.plan.problem, self.plan.problem.clock
-        ledgers = list(earlier.ledgers if earlier else (Ledger() for _ in range(plan.n_searches)))
+        fresh = (Ledger(sampled=plan.sampling.evaluations) for _ in range(plan.n_searches))
+        ledgers = list(earlier.ledgers if earlier else fresh)
         if not plan.splits:
             with bar(progress, self.limits.budget, "evaluations") as report:
                 ledger, whole = self._search(math.inf, (0, ledgers[0]), report)
@@ -229,7 +235,7 @@ def alternate(current: Round, progress: bool) -> Searched:
             refitted = current.plan.objective.refit(searched.wirings)
         if refitted is None:
             return searched
-        current = replace(current, plan=Plan(refitted, current.plan.scorer))
+        current = replace(current, plan=replace(current.plan, objective=refitted))
         if searched.stopped_by in ("budget", "patience"):
             break
     assert searched is not None

@@ -337,7 +337,7 @@ class Task:
 
     def _tell(self, choices: Sequence[int], score: float, *, improved: bool) -> None:
         if self._watch and (improved or self._watch.everything):
-            wirings, used = self.space.wirings(choices), self.ledger.used
+            wirings, used = self.space.wirings(choices), self.ledger.sampled + self.ledger.used
             seen = Sighting(self._objective, wirings, self._sign * score, used, improved)
             if self._watch.tell(seen):
                 raise Stop("callback")

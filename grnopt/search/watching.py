@@ -48,6 +48,7 @@ class Patchwork:
     ) -> None:
         self._watch, self._objective, self._sign = watch, objective, sign
         self._wirings, self._used = list(wirings), np.array([ledger.used for ledger in ledgers])
+        self._sampled = ledgers[0].sampled
         self._scores = np.array([objective.score_gene(w.target, Sets.of([w]))[0] for w in wirings])
 
     def begin(self) -> bool:
@@ -64,7 +65,7 @@ class Patchwork:
         return (improved or self._watch.everything) and self._tell(bool(improved), gene)
 
     def _tell(self, improved: bool, gene: int | None) -> bool:
-        score, spent = sum(self._scores.tolist()), math.ceil(self._used.mean())
+        score, spent = sum(self._scores.tolist()), self._sampled + math.ceil(self._used.mean())
         wirings = tuple(self._wirings)
         return self._watch.tell(Sighting(self._objective, wirings, score, spent, improved, gene))
 

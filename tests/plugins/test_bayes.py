@@ -130,10 +130,10 @@ def test_gaps_too_long_to_bridge_give_no_edges():
     assert result.edges.empty
 
 
-def test_rival_networks_keep_bridged_edges_from_being_sure():
+def test_bridged_edges_are_sure_only_if_rival_networks_agree():
     truth = grnopt.random_network(10, 2, noise=0.05, seed=7)
     result = grnopt.infer(every_second(truth.simulate(31, 10, seed=7)))
-    assert pairs(result.edges) - pairs(truth.edges)
+    assert result.ranking().probability.between(0.2, 0.8).any()
     assert pairs(result.ranking().query("probability >= 0.9")) <= pairs(truth.edges)
 
 

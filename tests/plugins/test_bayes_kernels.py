@@ -8,10 +8,12 @@ from scipy.special import logsumexp
 
 import grnopt
 from grnopt.data.prior import Belief
-from grnopt_plugins.bayes import annealing, cooling, gibbs, smoothed, smoother
+from grnopt_plugins.bayes import gibbs, smoothed, smoother
 from grnopt_plugins.bayes.counted import Counted
+from grnopt_plugins.bayes.family import Family, packed, unpacked
+from grnopt_plugins.bayes.gaps import pack
 from grnopt_plugins.bayes.grid import Grid
-from grnopt_plugins.bayes.hyperprior import Hyperprior, SparsePrior, sum_over_cells
+from grnopt_plugins.bayes.hyperprior import Hyperprior, SparsePrior, log_subsets, sum_over_cells
 from grnopt_plugins.bayes.observations import Observations
 from tables import prior_of, problem_of, series_of
 
@@ -138,15 +140,14 @@ def test_the_annealed_misfit_matches_a_plain_run(seed):
         mended = wrong - (network.step(state ^ np.eye(5, dtype=int)) != last).sum(axis=1).min()
         expected += wrong * math.log(9) - (excused[-mended] if mended > 0 and length > 1 else 0)
 
-    regulators, tables = np.zeros((5, 6), np.int64), np.zeros((5, 64), np.uint8)
-    for gene, rule in enumerate(network.rules.values()):
-        regulators[gene, : len(rule.regulators)] = [network.genes.index(r) for r in rule.regulators]
-        tables[gene, : len(rule.table)] = rule.table
-    sizes = np.array([len(rule.regulators) for rule in network.rules.values()])
-    checked = [annealing._pack(np.tile((lengths == n)[:, None], 5)) for n in range(4)]
-    data = (*map(annealing._pack, (start == 1, end == 1, start == 2)), np.array(checked))
+    rules = np.zeros((5, 10), np.int64)
+    for row, rule in zip(rules, network.rules.values(), strict=True):
+        own = [network.genes.index(r) for r in rule.regulators]
+        row[: gibbs.FIRST + len(own)] = len(own), 0, 0, packed(rule.table), *own
+    checked = [pack(np.tile((lengths == n)[:, None], 5)) for n in range(4)]
+    gaps = gibbs.Gaps(*map(pack, (start == 1, end == 1, start == 2)), np.array(checked))
     scratch = np.empty((9, 5, 2), np.uint64), np.empty(128, np.uint64)
-    found = cooling._misfit(regulators, sizes, tables, data, noise, excused, *scratch)
+    found = gibbs._misfit(rules, np.tile(np.arange(5), (5, 1)), gaps, noise, excused, *scratch)
     assert found == pytest.approx(expected)
 
 
@@ -175,36 +176,74 @@ def test_the_timed_evidence_is_the_sum_over_all_tables(own):
     np.testing.assert_allclose(found[0], expected, atol=1e-3)
 
 
+@pytest.mark.parametrize("n_steps", [5, 1500])
+def test_the_likelihood_in_lanes_matches_a_plain_forward_pass(n_steps):
+    rng = np.random.default_rng(0)
+    rises, weights = rng.uniform(0.01, 0.99, (2, n_steps, 2)).astype(np.float32)
+    state, expected = np.ones(2), 0.0
+    for rise, weight in zip(rises, weights, strict=True):
+        state = (state * weight) @ np.column_stack([1 - rise, rise])
+        expected, state = expected + math.log(state.sum()), state / state.sum()
+    lanes = [gibbs.in_lanes(part, 1)[:, : -gibbs.LANES].copy() for part in (rises, weights)]
+    found = gibbs._likelihood(*lanes, np.empty(4 * gibbs.LANES, np.float32))
+    assert found == pytest.approx(expected, abs=1e-3)
+    np.testing.assert_array_equal(gibbs.in_order(gibbs.in_lanes(rises, 1), n_steps), rises)
+
+
+def family_of(n_genes, model="agn"):
+    data = series_of(np.eye(n_genes))
+    return Family.of(grnopt.Problem(data, grnopt.get_model(model), grnopt.get_discretizer("mean")))
+
+
+def test_the_nested_canalizing_tables_are_all_listed():
+    assert np.diff(family_of(2).bounds[0]).tolist() == [2, 2, 8, 64, 736, 10_624, 0]
+
+
+def sampled(seen, family, sweeps):
+    """The rules after each sweep. Any other gene may regulate, and all sizes are as likely."""
+    n, (rate, noise) = seen.shape[1], (0.7, 0.1)
+    other = np.array([np.delete(np.arange(n), gene) for gene in range(n)])
+    free = np.tile(np.arange(len(seen))[:, None] < len(seen) - 1, n)
+    lanes = [gibbs.in_lanes(*part) for part in ((seen, -1), (free, 0), (free & False, 0))]
+    data, shares = gibbs.Data(*lanes, np.empty((2, 0, n), np.int8)), np.full((4, 21), 1e6)
+    shares[3, 0] *= not family.closed
+    priors = gibbs.Priors(
+        other, 0.0 * other, other >= 0, np.zeros(other.shape, np.int8),
+        np.tile((np.arange(1, n) / (n - 1)) ** 2, (n, 1)), np.tile(log_subsets(n - 1)[:7], (n, 1)),
+        np.full(n, n - 1), np.full((n, 1), rate), np.array([noise]), shares, *family[:2],
+    )  # fmt: skip
+    rules, rng = np.zeros((n, 10), np.int64), np.random.default_rng(0)
+    courses = data.seen.clip(0).astype(np.uint8)
+    for _ in range(sweeps):
+        gibbs.sweep(rules, courses, data, priors, 0.0, 1.0, 20, rng)
+        yield rules.copy()
+
+
 def test_the_sampler_draws_from_the_exact_posterior():
     """Two genes, each with no regulator or the other, and three hidden values."""
     seen = np.array([[0, 1, -1, 1, 0, 0, 1, 1], [1, -1, 1, 1, -1, 0, 0, 1]], np.int8)
-    rate, noise, rules = (
-        0.7,
-        0.1,
-        [(0, (0,)), (0, (1,)), *((1, t) for t in product((0, 1), repeat=2))],
-    )
+    rules = [(0, (0,)), (0, (1,)), *((1, t) for t in product((0, 1), repeat=2))]
     weights = np.zeros((2, 2))
     for hidden, pair in product(product((0, 1), repeat=3), product(rules, repeat=2)):
         courses, weight = seen.copy(), 1.0
         courses[seen < 0] = hidden
         for gene, (size, table) in enumerate(pair):
             values = np.take(table, courses[1 - gene, :-1] * size)
-            weight *= step_chance(
-                values, courses[gene, :-1], courses[gene, 1:], rate, noise
-            ).prod() / 2 ** len(table)
+            moves = step_chance(values, courses[gene, :-1], courses[gene, 1:], 0.7, 0.1)
+            weight *= moves.prod() / 2 ** len(table)
         weights[pair[0][0], pair[1][0]] += weight
-
-    free, other = np.tile(np.arange(8) > 0, (2, 1)), ~np.eye(2, dtype=bool)
-    data = gibbs.Data(seen, free, np.zeros_like(free), np.empty((2, 0, 2), np.int8))
-    priors = gibbs.Priors(
-        np.where(other, 0, -np.inf), other, np.zeros((2, 2), np.int8), other.cumsum(axis=1) * 1.0,
-        np.zeros((2, 7)), np.ones(2, int), np.full((2, 1), rate),
-        np.array([noise]), np.full((3, 21), 1e6),
-    )  # fmt: skip
-    courses = seen.clip(0).astype(np.uint8)
-    chain = gibbs.Chain(np.zeros((2, 10), int), np.zeros((2, 64), np.uint8), courses, 0 * courses)
-    rng, drawn = np.random.default_rng(0), np.zeros((2, 2))
-    for _ in range(6_000):
-        gibbs.sweep(chain, data, priors, 0.0, 1.0, 20, rng)
-        drawn[tuple(chain.rules[:, gibbs.SIZE])] += 1
+    drawn = np.zeros((2, 2))
+    for own in sampled(seen.T, family_of(2), 4_000):
+        drawn[tuple(own[:, gibbs.SIZE])] += 1
     np.testing.assert_allclose(drawn / drawn.sum(), weights / weights.sum(), atol=0.03)
+
+
+@pytest.mark.parametrize(("model", "listed"), [("agn", 0.5), ("bnp", 1)])
+def test_without_data_the_moves_keep_the_prior(model, listed):
+    family = family_of(4, model)
+    rules = np.vstack(list(sampled(np.zeros((1, 4), np.int8), family, 3_000)))
+    np.testing.assert_allclose(np.bincount(rules[:, gibbs.SIZE]) / len(rules), 0.25, atol=0.03)
+    tables = rules[rules[:, gibbs.SIZE] == 3, gibbs.TABLE]
+    known = family.listed[1, slice(*family.bounds[0, 3:5])]
+    assert np.isin(tables, known).mean() == pytest.approx(listed, abs=0.06)
+    assert np.mean([unpacked(table, 3) for table in tables]) == pytest.approx(0.5, abs=0.04)

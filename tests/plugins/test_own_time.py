@@ -8,7 +8,8 @@ import pytest
 
 import grnopt
 from grnopt.datasets import worlds
-from tables import pairs, with_unknown
+from grnopt_plugins.bayes import priors
+from tables import pairs, series_of, with_unknown
 
 TRUTH = worlds.canalizing(12, np.random.default_rng(0))
 
@@ -127,3 +128,44 @@ def test_a_gene_too_wide_to_sample_is_counted_and_the_result_says_so():
             sample("rate 0.5, 70% missing"), "agn:rates=0.5", prior=grnopt.Prior.from_frame(known)
         )
     assert len(result.network.rules["G1"].regulators) >= 7
+
+
+def test_sampling_follows_the_seed_and_neither_workers_nor_the_order_of_genes():
+    data = sample("rate 0.5, 70% missing")
+
+    def ranking(data, **options):
+        return grnopt.infer(data, budget=10_000, **options).ranking()
+
+    first = ranking(data)
+    pd.testing.assert_frame_equal(ranking(data.select(data.genes[::-1]), n_jobs=2), first)
+    assert not ranking(data, seed=1).equals(first)
+
+
+def test_the_sampler_draws_only_the_rules_of_the_model():
+    truth = grnopt.random_network(8, 2, "bnp:bias=-0.5", noise=0.05, seed=1).with_rates(0.5)
+    data = truth.simulate(31, 10, missing=0.3)
+    result = grnopt.infer(data, "bnp:bias=-0.5,rates=0.5", budget=20_000)
+    assert grnopt.evaluate(result, truth, effective=True).f1 > 0.7
+    assert {rule.table[0] for draw in result.draws for rule in draw.rules.values()} == {0}
+
+
+def test_among_many_genes_the_sampler_keeps_to_the_likeliest_candidates(monkeypatch):
+    monkeypatch.setattr(priors, "TUNING", replace(priors.TUNING, candidates=6))
+    result = grnopt.infer(sample("rate 0.5, 5% misread"), budget=20_000)
+    assert grnopt.evaluate(result, TRUTH).f1 > 0.6
+    assert result.ranking().query("probability > 1e-6").value_counts("target").max() <= 6
+
+
+@pytest.mark.parametrize(
+    ("scorer", "rates", "missing"), [("bayes", 1, 0), ("bayes", 0.9, 0.1), ("likelihood", 1, 0)]
+)
+def test_draws_are_in_doubt_about_a_pattern_that_was_never_seen(scorer, rates, missing):
+    """C follows A or B, which are never on together."""
+    a, b = np.eye(3)[np.random.default_rng(0).integers(3, size=80)].T[:2]
+    values = np.column_stack([a, b, np.roll(a + b, 1)])
+    values[np.random.default_rng(1).random(80) < missing, 2] = np.nan
+    known = pd.DataFrame({"regulator": ["A", "B"], "target": "C"})
+    prior, model = grnopt.Prior.from_frame(known, others="absent"), f"agn:rates={rates}"
+    draws = grnopt.infer(series_of(values, "ABC"), model, scorer, prior=prior).draws
+    tables = {tuple(draw.rules["C"].table) for draw in draws}
+    assert tables == {(0, 1, 1, 0), (0, 1, 1, 1)}

@@ -16,14 +16,14 @@ import numpy as np
 import grnopt
 from grnopt import Floats, Ints
 
-from .annealing import anneal, needs_annealing
+from .chains import Chains
 from .counted import Counted
+from .gaps import short_gaps
 from .gibbs import WIDEST
 from .grid import Grid
 from .hyperprior import Hyperprior, SparsePrior, handicaps, varies
 from .observations import Observations
 from .posterior import Posterior
-from .sampled import Sampled
 from .smoothed import Smoothed
 from .smoother import Guess, Smoother
 from .surprises import Surprises
@@ -32,33 +32,39 @@ from .tuning import TUNING
 
 Starts = Sequence[list[list[int]]]
 
-_UNSAMPLED = (
-    f"With over {TUNING.most_sampled:,} genes, or over {WIDEST} known regulators of one, hidden "
-    "values are not sampled. Gaps were left out, and uneven intervals taken as equal."
+_TOO_WIDE = (
+    f"With over {WIDEST} known regulators of one gene, hidden values are not sampled. Gaps were "
+    "left out, and uneven intervals taken as equal."
 )
 
 
 def calibrate(problem: grnopt.Problem, measurement_noise: float | None) -> grnopt.Objective:
-    """Counts serve where nothing is hidden. Otherwise synchronous genes are smoothed, and those
-    that keep their own time are sampled."""
+    """Counts serve where nothing is hidden. Synchronous genes are smoothed if adjacent
+    observations give rules to start from. All else is left to the sampler."""
     timing = Timing.of(problem)
     found = Calibration(problem, timing.coarse, measurement_noise, timing.uneven)
-    if found.grid.synchronous or not found.shortlists:
-        return found.refined().finish()
     too_wide = any(sets.sizes.min() > WIDEST for sets, _ in found.shortlists)
-    if too_wide or len(problem.genes) > TUNING.most_sampled:
-        final = found.finish()
-        if timing.uneven or not timing.coarse.complete:
-            final.notes += (_UNSAMPLED,)
-        return final
+    gaps = short_gaps(timing.coarse) if found.grid.synchronous and not too_wide else None
+    if not found.shortlists or (found.grid.synchronous and gaps is None):
+        return found.refined().finish()
+    final, steps = found.finish(), 1 if gaps else _steps(found, timing, measurement_noise)
+    if steps and not too_wide:
+        states = timing.fine() if steps > 1 else timing.coarse
+        final.sampler = Chains(final, found.shortlists, states, steps, measurement_noise, gaps)
+    elif timing.uneven or not timing.coarse.complete:
+        final.notes += (_TOO_WIDE,)
+    return final
+
+
+def _steps(found: "Calibration", timing: Timing, measurement_noise: float | None) -> int:
+    """How many steps to sample for each step of the data; 0 if nothing seems to be hidden."""
     haste, recoil = Surprises.of(timing.coarse, found.guesses())
     # Misreading looks hasty too, about as much as it recoils.
-    if timing.uneven or (haste > TUNING.telling and haste > 2 * recoil and problem.rates is None):
-        return Sampled(found.finish(), found.shortlists, *timing.fine(), measurement_noise)
+    hasty = haste > TUNING.telling and haste > 2 * recoil and timing.problem.rates is None
+    if timing.uneven or hasty:
+        return TUNING.hidden_steps
     misread = recoil > TUNING.telling if measurement_noise is None else measurement_noise > 0
-    if misread or not timing.coarse.complete:
-        return Sampled(found.finish(), found.shortlists, timing.coarse, 1, measurement_noise)
-    return found.finish()
+    return int(misread or not timing.coarse.complete)
 
 
 class Calibration:
@@ -79,7 +85,6 @@ class Calibration:
         self._handicaps, self._varies = handicaps(states), varies(states)
         self._misread, self._misread_given = misread or 0.0, misread is not None
         self._smoother: Smoother | None = None
-        self._shares: dict[int, Floats] | None = None
         n_genes = len(problem.genes)
         self._sets, self._weights, self._fit = list[grnopt.Sets](), list[Floats](), 0.0
         self._timings = np.tile([1.0, 0.05], (n_genes, 1))
@@ -182,14 +187,11 @@ class Calibration:
         states, clock = self._states, self._problem.clock
         if (states.complete and not self._misread and self._misread_given) or clock.expired(0.5):
             return False
-        if annealed := self._smoother is None and needs_annealing(states):
-            rules, starts, self._shares = anneal(self._problem)
-        else:
-            rules = self.guesses()
-            starts = [[row[row >= 0].tolist() for row in sets.regulators] for sets in self._sets]
+        rules = self.guesses()
+        starts = [[row[row >= 0].tolist() for row in sets.regulators] for sets in self._sets]
         before = self._misread, self._smoother
         self._smoother = self._smooth(rules, self._misread)
-        if not (annealed or self._misread_given or clock.expired(0.5)):
+        if not (self._misread_given or clock.expired(0.5)):
             estimate = self._estimate(self._smoother.support(self._timings[:, 1], self.grid.noises))
             if estimate != self._misread:
                 self._misread, self._smoother = estimate, self._smooth(rules, estimate)
@@ -202,13 +204,12 @@ class Calibration:
         if not self._survey(self._posterior(self._prior, self.grid, self._smoothed()), starts):
             self._misread, self._smoother = before
             return False
-        # With no edge to anchor them, more rounds would use hidden values as mere wires.
-        return not annealed or any(guess.regulators for own in rules for guess in own)
+        return True
 
     def finish(self) -> Posterior:
         problem, smoothed = self._problem, self._smoothed()
         final = self._posterior(self._prior, self.grid, smoothed)
-        final.shares, final.notes = self._shares, tuple(self._notes())
+        final.notes = tuple(self._notes())
         final.estimates = {"measurement_noise": self._misread}
         if not problem.model.free_tables and self.grid.synchronous:
             floor = (

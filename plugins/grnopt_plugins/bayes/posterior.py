@@ -1,6 +1,6 @@
 """The objective: evidence and prior put together."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -21,11 +21,9 @@ class Posterior(grnopt.GeneObjective):
         timings: each gene's (rate, noise) as last estimated.
         modelled: counts under which the model's rules, if they are not free, gain or lose against
             free tables. That is added.
-        shares: how far rival networks agree on each gene's edges, where there are such.
     """
 
     modelled: Counted | None = None
-    shares: Mapping[int, Floats] | None = None
 
     def __init__(
         self, prior: SparsePrior, counted: Counted, smoothed: Smoothed | None, timings: Floats
@@ -63,9 +61,6 @@ class Posterior(grnopt.GeneObjective):
     def timing(self, target: int) -> tuple[float, float]:
         rate, noise = self.timings[target].tolist()
         return rate, min(max(noise, TUNING.least_noise), 0.3)
-
-    def worth(self, target: int, regulators: grnopt.Ints) -> Floats | float:
-        return 1.0 if self.shares is None else self.shares[target][regulators]
 
     def _with_persistence(self, target: int, sets: Sets, evidence: Floats) -> Floats:
         """Slow genes are common. Were keeping one's value just one table in four, a gene that
@@ -139,20 +134,21 @@ class Posterior(grnopt.GeneObjective):
 
     def draw_rules(self, wirings: Sequence[Wiring], rng: np.random.Generator) -> list[grnopt.Rule]:
         """Each entry of a free table is drawn by its own posterior."""
-        if not self.problem.model.free_tables:
-            return self.rules(wirings)
         rules = []
         for wiring in wirings:
             if (on := self._chances.get(wiring)) is None:
                 means = self.source.table(*wiring[:2], *self.timing(wiring.target))
                 on = self._chances[wiring] = (1 + means) / 2
-            rules.append(self.rule_of(wiring, (rng.random(len(on)) < on).view(np.uint8)))
+            table = (rng.random(len(on)) < on).view(np.uint8)
+            rules.append(self.rule_of(wiring, table, np.abs(2 * on - 1)))
         return rules
 
-    def rule_of(self, wiring: Wiring, table: grnopt.Bits) -> grnopt.Rule:
-        """The rule with this table, or the nearest that the model and the known signs allow."""
+    def rule_of(self, wiring: Wiring, table: grnopt.Bits, firmness: Floats) -> grnopt.Rule:
+        """The rule with this table, or the nearest that the model and the known signs allow. The
+        entries with the least `firmness`, from 0 to 1, give way first."""
         if any(wiring.signs) or not self.problem.model.free_tables:
-            return self.problem.fit(wiring, np.eye(2)[table])
+            weights = 1 + len(table) * firmness
+            return self.problem.fit(wiring, np.eye(2)[table] * weights[:, None])
         if (rule := self._drawn.get(key := (wiring.regulators, table.tobytes()))) is None:
             rule = self._drawn[key] = grnopt.Rule([self.problem.genes[r] for r in key[0]], table)
         return rule

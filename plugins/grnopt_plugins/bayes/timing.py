@@ -26,15 +26,15 @@ class Timing:
     @classmethod
     def of(cls, problem: Problem) -> Timing:
         data = problem.data
-        synchronous = problem.rates is not None and (problem.rates == 1).all()
-        if data.on_grid or data.odd_times or synchronous:  # the last two are refused off the grid
+        # Off the grid, `states` refuses odd times and synchronous genes.
+        if data.on_grid or data.odd_times or problem.synchronous:
             return cls(problem, problem.states(), uneven=False)
         return cls(problem, States.of(data.take(data.measured), problem.thresholds()), uneven=True)
 
-    def fine(self) -> tuple[States, int]:
-        """The states with hidden steps between the samples, and how many make a coarse step."""
+    def fine(self) -> States:
+        """The states with hidden steps between the samples."""
         data = self.problem.data
         spacings = np.diff(data.times)[np.diff(data.series) == 0]
         step = (np.median(spacings) if self.uneven else data.step) / TUNING.hidden_steps
         finer = replace(data, step=float(step), rounds=True).on_steps()
-        return States.of(finer, self.problem.thresholds()), TUNING.hidden_steps
+        return States.of(finer, self.problem.thresholds())

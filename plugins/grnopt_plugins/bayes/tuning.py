@@ -14,13 +14,15 @@ class Tuning:
     few_loops: float = 0.08  # the share of self-loops below which rates are not even tried
     most_loops: float = 0.4  # the share of self-loops beyond which any gain is enough
     telling: float = 2.75  # a z-score of surprises that calls for sampling what is hidden
-    most_sampled: int = 1_000  # genes; the sampler keeps several numbers for each pair
+    candidates: int = 200  # the most regulators of a gene that the sampler chooses among
     chains: int = 3  # of that sampler, each from a network of its own
     moves: int = 40  # of a gene's rule between two draws of its course
-    work: float = 2.3e7  # moves x steps for each gene, which is about a tenth of a second
-    sweeps_of_chains: tuple[int, int] = (20, 400)  # the fewest and the most, whatever the work
-    burn_in: float = 0.35  # the share of the sweeps that is not counted
-    draws: int = 20  # as many as a searcher gives
+    sweeps_a_turn: int = 2  # after which a chain's network is counted
+    work: float = 2.6e5  # turns x steps of a chain, which is about 0.03 s for each gene
+    turns: tuple[int, int] = (15, 300)  # the fewest and the most, whatever the work
+    burn_in: float = 0.35  # the share of the turns that is not counted
+    error_shape: float = 0.2  # of the prior on misreading: below 1, so that none at all is likely
+    pooled_genes: float = 8.0  # the sampler's even prior on rates and noises weighs this many
     first_error: float = 0.02  # the misreading that a chain starts from, and its prior mean
     first_heed: float = 0.3  # targets' rules are rough at first, and must not dictate courses
     stray_proposals: float = 10.0  # the weight of all regulators that the counts do not suggest
@@ -50,18 +52,13 @@ class Tuning:
     doubt_per_value: float = 0.003  # the same for large data, whose fitted rules hide more of it
     annealed_gaps: int = 256  # four words of bits
     longest_gap: int = 4  # steps; beyond this, noise hides what the rules did
-    annealed_candidates: int = 200  # far more than a run can search; it bounds the memory
-    runs: int = 12  # of annealing, so that two may reach the same network
-    moves_per_gene: int = 15_000  # in a run: enough for ten genes
-    most_work: int = 12_000_000  # moves x genes x steps x words in a run, which bounds its time
-    hot: float = 15.0  # nats: an edge comes and goes freely
+    runs: int = 12  # of annealing, of which the best go on as the chains
+    annealed_turns: int = 160  # of a run: enough for ten genes
+    annealed_work: int = 160_000  # turns x genes^2 x steps x words of a run, which bounds its time
+    settled_turns: int = 30  # of sampling after that, which stays near the annealed network
+    hot: float = 10.0  # nats: an edge comes and goes freely
     cold: float = 1.5  # nats: only single table entries still move
     annealed_noise: float = 0.06  # a usual rate, since none can be estimated yet
-    rivals: int = 6  # of the best runs, whose agreement an edge needs in order to be sure
-    unanimous: float = 0.8  # the worth of one that all have, unless most edges are known: measured
-    unshared: float = 0.2  # the worth of an edge that none of them has
-    least_shared: float = 0.25  # two runs share fewer of their edges by chance
-    annealed_trust: float = 0.85  # the mean that an annealed rule predicts
 
 
 TUNING = Tuning()
