@@ -15,6 +15,7 @@ from grnopt.data.series import TimeSeries
 from grnopt.evaluation.comparison.case import Case
 from grnopt.io.edges.gold import read_edges
 from grnopt.io.series.read import read_series
+from grnopt.io.tables.names import check_genes
 from grnopt.io.tables.table import read_table
 
 _DREAM_NETWORK = re.compile(r"size_?(\d+)[_-]([a-z]*\d+)")
@@ -75,17 +76,26 @@ def _dream(paths: Sequence[Path], knockouts: bool, stimulus: tuple[float, float]
     gold = find("gold standard", "goldstandard_signed", "goldstandard", r"goldstandard.*\d")
     data = read_series(find("series", r"\d[_-]timeseries", "timeseries"), stimulus=stimulus)
     if knockouts:
-        mutants = _matrix(find("file of knockouts", r"\d[_-]knockouts"), named=False)
-        if len(mutants) != mutants.shape[1]:
-            raise GrnoptError(f"{find('', 'knockouts')} must have a row for each gene's knock-out.")
-        wild = _matrix(find("wild type", r"\d[_-]wildtype"), named=False)
+        mutants = _steady(find("file of knockouts", r"\d[_-]knockouts"), data, len(data.genes))
+        wild = _steady(find("wild type", r"\d[_-]wildtype"), data, 1)
         courses = data.to_frame().astype({"series": str})
-        table = pd.concat([courses, mutants.assign(knockout=mutants.columns), wild])
+        table = pd.concat([courses, mutants.assign(knockout=data.genes), wild])
         table = table.reset_index(drop=True).rename(index=str).rename_axis("sample")
         sheet = table[["series", "time", "knockout"]]
         values = table.drop(columns=sheet.columns)
         data = TimeSeries.from_samples(values, sheet.reset_index(), stimulus=stimulus)
     return Case(data, read_edges(gold), self_edges=False)
+
+
+def _steady(path: Path, data: TimeSeries, n_rows: int) -> pd.DataFrame:
+    """Row i of the knock-outs lacks gene i of the series."""
+    table = _matrix(path, named=False)
+    if sorted(table.columns) != sorted(data.genes) or len(table) != n_rows:
+        raise GrnoptError(
+            f"{path} must have {n_rows} row(s) and the genes of the series, {listed(data.genes)}. "
+            f"It has {len(table)}, and {listed(table.columns)}."
+        )
+    return table[list(data.genes)]
 
 
 def beeline(folder: FilePath, bins: int = 50) -> Callable[[int], Case]:
@@ -116,9 +126,10 @@ def _beeline(path: Path, top: Path, bins: int) -> Case:
     if times is None or truth is None:
         raise GrnoptError(f"There is no {'refNetwork' if times else 'PseudoTime'}.csv for {path}.")
     cells, obs = _matrix(path).T, _matrix(times)
-    if len(lacking := cells.index.difference(obs.index)) or not obs.index.is_unique:
-        fault = f"lacks the cells {listed(lacking)}" if len(lacking) else "lists a cell twice"
-        raise GrnoptError(f"{times} {fault}. It needs one row for each cell of {path.name}.")
+    check_genes(list(cells.columns), str(path), lambda i: f"gene {i + 1}")
+    if sorted(cells.index) != sorted(obs.index) or not obs.index.is_unique:
+        odd = cells.index.symmetric_difference(obs.index).union(obs.index[obs.index.duplicated()])
+        raise GrnoptError(f"{times} and {path.name} must each list every cell once: {listed(odd)}.")
     # All that from_anndata asks of an AnnData, which need then not be installed.
     parts = {"obs": obs.loc[cells.index], "obs_names": cells.index, "var_names": cells.columns}
     adata = SimpleNamespace(X=cells.to_numpy(), layers={}, **parts)

@@ -1,7 +1,7 @@
 """Simple rankings that a new method should beat. Each is a method for `compare`.
 
 They rank the pairs that the prior allows, self-edges aside, and use nothing else of the prior. A
-ranking names no network, so they mark their best pairs as `present`: two for each gene.
+ranking names no network, so they mark their best pairs as `present`: twice as many as genes.
 """
 
 import numpy as np
@@ -32,8 +32,7 @@ def random_forest(
 ) -> pd.DataFrame:
     """A regulator's importance in a random forest that predicts the target one sample later.
 
-    This is GENIE3 (Huynh-Thu et al. 2010) with a lag. The target's own past is among the
-    predictors. It needs ``grnopt[forest]``.
+    The target's own past is among the predictors. It needs ``grnopt[forest]``.
     """
     check_count(n_trees, "n_trees")
     try:
