@@ -4,6 +4,7 @@ They rank the pairs that the prior allows, self-edges aside, and use nothing els
 ranking names no network, so they mark their best pairs as `present`: twice as many as genes.
 """
 
+import joblib
 import numpy as np
 import pandas as pd
 
@@ -47,8 +48,9 @@ def random_forest(
         seen, predictors = ~np.isnan(after[:, target]), np.union1d(own.nonzero()[0], [target])
         if own.any() and seen.sum() > 1:
             forest = RandomForestRegressor(n_trees, max_features="sqrt", random_state=seed % 2**32)
-            forest.fit(before[np.ix_(seen, predictors)], after[seen, target])
-            weights[target, predictors] = forest.feature_importances_
+            with joblib.parallel_config("sequential"):  # or each tree is a task for a cluster
+                forest.fit(before[np.ix_(seen, predictors)], after[seen, target])
+                weights[target, predictors] = forest.feature_importances_
     return _ranking(data, prior, weights)
 
 
