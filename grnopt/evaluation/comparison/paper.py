@@ -144,17 +144,22 @@ def _latex(heads: Row, blocks: Blocks, caption: str) -> list[str]:
         return (mean + cell.interval).replace("-", "$-$") + "$^{*}$" * cell.starred
 
     def line(row: Row) -> str:
-        return " & ".join(map(text, row)) + r" \\"
+        return " & ".join(map(text, row[1:])) + r" \\"
+
+    def lines(block: Sequence[Row]) -> list[str]:
+        """The case gets a line of its own, since a page has no room for its column."""
+        case = f"\\multicolumn{{{len(heads) - 1}}}{{l}}{{\\emph{{{text(block[0][0])}}}}} \\\\"
+        return [r"\midrule", case, *map(line, block)]
 
     return [
         r"% Needs \usepackage{booktabs}.",
         r"\begin{table}",
         r"\centering\small",
         f"\\caption{{{text(caption)}}}",
-        f"\\begin{{tabular}}{{{'l' * len(heads)}}}",
+        f"\\begin{{tabular}}{{{'l' * (len(heads) - 1)}}}",
         r"\toprule",
         line(heads),
-        *(part for block in blocks for part in (r"\midrule", *map(line, block))),
+        *(part for block in blocks for part in lines(block)),
         r"\bottomrule",
         r"\end{tabular}",
         r"\end{table}",

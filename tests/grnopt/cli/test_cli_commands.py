@@ -145,6 +145,7 @@ def test_compare_refuses(refused):
     write_study(data="runs.csv")
     assert "is an input" in refused("compare study.toml -o .")
     assert "truth.bnet" in refused("compare study.toml -o truth.bnet")
+    assert "Did you mean 'f1'" in refused("compare study.toml -o out --metric F1")
     write_study(data="runs.csv", searcher="exhaustive")
     assert "budget is 6" in refused("compare study.toml")
 

@@ -137,9 +137,9 @@ def test_the_tables_hold_the_summary_and_keep_labels_as_text(rivals):
     markdown, latex = (rivals.table("auroc", form=form) for form in ("markdown", "latex"))
     assert f"| drawn | ours | 5 | **{row['mean']:.2f}** {figures} |" in markdown
     assert r"| =a\|b\_c \& 50% \$x\$ \\in \[1\] \<b\>-- | 5 |" in markdown
-    assert rf"drawn & ours & 5 & \textbf{{{row['mean']:.2f}}} {figures} \\" in latex
+    assert rf"ours & 5 & \textbf{{{row['mean']:.2f}}} {figures} \\" in latex
     assert r"=a\textbar{}b\_c \& 50\% \$x\$ \textbackslash{}in [1] \textless{}b" in latex
-    assert "\n{}[fixed] & ours & 5, all alike &" in latex
+    assert "\\emph{{}[fixed]}} \\\\\nours & 5, all alike &" in latex
 
 
 def test_write_paper(rivals, tmp_path):

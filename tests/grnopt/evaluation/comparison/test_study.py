@@ -18,6 +18,14 @@ def test_the_example_runs():
     assert runs.status.tolist() == ["ok"] * 6
 
 
+def test_the_study_for_a_paper_names_six_methods():
+    study = grnopt.read_study(EXAMPLE.with_name("paper.toml"))
+    study["pairings"]["Alali and Imani"]["budget"] = 2
+    study["methods"]["Random forest"] = "correlation"  # a forest takes seconds
+    brief = {"cases": study["cases"]["Boolean"], "seeds": 1, "n_jobs": 1, "store": None}
+    assert grnopt.compare(**study | brief).runs.status.tolist() == ["ok"] * 6
+
+
 def test_paths_are_relative_to_the_file(tmp_path):
     truth = grnopt.random_network(5, 2, noise=0.1)
     (data := truth.simulate(30)).to_frame().to_csv(tmp_path / "series.csv", index=False)
