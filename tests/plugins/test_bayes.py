@@ -97,6 +97,11 @@ def test_a_small_network_is_found_with_no_adjacent_observations():
     assert metric("f1", every_second(truth.simulate(31, 10, seed=4)), truth) > 0.8
 
 
+def test_coin_flips_with_no_adjacent_observations_give_no_edges():
+    values = np.random.default_rng(0).integers(2, size=(200, 5))
+    assert grnopt.infer(every_second(series_of(values)), budget=80_000).edges.empty
+
+
 def test_known_signs_carry_free_tables_through_every_gap():
     truth = cell_cycle()
     data = every_second(truth.simulate(60, 2))

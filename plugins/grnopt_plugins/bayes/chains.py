@@ -1,6 +1,7 @@
 """The sampler for hidden values that smoothing cannot reach."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from grnopt import Ints, States
 
 from . import gibbs
 from .family import packed
+from .gaps import gain
 from .gibbs import FIRST, NOISE, RATE, SIZE, TABLE, WIDEST, in_lanes
 from .posterior import Posterior
 from .priors import Shortlists, priors_of
@@ -32,7 +34,7 @@ class Chains(grnopt.Sampler[Chain]):
     With no adjacent observations they suggest nothing, and no gene's rule can be learnt alone: the
     state within a gap means nothing until other rules predict it and read it. Sampling would use
     the hidden values as mere wires. So more chains run, each burns in by annealing, and the best
-    few are kept. Quite different networks can bridge the gaps about as well, and they count alike.
+    few are averaged, since quite different networks can bridge the gaps about as well.
 
     Args:
         start: the posterior from counts alone, with each gene's `shortlists` of sets and weights.
@@ -69,22 +71,18 @@ class Chains(grnopt.Sampler[Chain]):
             self._burn_in += self._annealed * (1 - self._burn_in)
 
     def run(self, turns: Iterator[float], rng: np.random.Generator) -> Chain:
-        data, priors, cost = self._data, self._priors, 0.0
+        data, priors, samples = self._data, self._priors, list[Sample]()
         rules = np.array([self._first_rule(gene, rng) for gene in range(len(self._shortlists))])
-        courses, samples = self._first_courses(), list[Sample]()
-        misread, fitted = TUNING.first_error if self._misread is None else self._misread, False
-        for share in turns:
-            if self._gaps and (share <= self._annealed or not cost):
-                heat = TUNING.hot * (TUNING.cold / TUNING.hot) ** min(share / self._annealed, 1)
-                noise = TUNING.annealed_noise
-                cost = gibbs.anneal(rules, self._gaps, priors, noise, heat, self.stride, rng)
-                continue
+        rules, cost = self._anneal(rules, self._gaps, turns, rng) if self._gaps else (rules, 0.0)
+        misread = TUNING.first_error if self._misread is None else self._misread
+        # Where annealing found nothing, sampled edges would only wander about their prior.
+        courses, moves = self._first_courses(), TUNING.moves if cost < np.inf else 0
+        for turn, share in enumerate(turns):
             heed = min(TUNING.first_heed + (1 - TUNING.first_heed) * share / self._burn_in, 1.0)
-            for power in () if fitted else (0.0, heed):  # the first rules get courses that fit them
+            for power in () if turn else (0.0, heed):  # the first rules get courses that fit them
                 gibbs.sweep(rules, courses, data, priors, misread, power, 0, rng)
             for _ in range(TUNING.sweeps_a_turn):
-                gibbs.sweep(rules, courses, data, priors, misread, heed, TUNING.moves, rng)
-            fitted = True
+                gibbs.sweep(rules, courses, data, priors, misread, heed, moves, rng)
             if self._misread is None:
                 wrong = (data.seen != courses)[(data.seen >= 0) & ~data.held]
                 right = (~wrong).sum() + 1 / TUNING.first_error
@@ -101,14 +99,36 @@ class Chains(grnopt.Sampler[Chain]):
         states, values = self._states, np.vstack([chain.courses for chain in best])
         bounds = np.append(0, np.tile(np.diff(states.bounds), len(best)).cumsum())
         completed = States(values.astype(np.int8), bounds, np.tile(states.clamps, (len(best), 1)))
-        samples = [sample for chain in best for sample in chain.samples]
+        counted = [best[0]] * (TUNING.best_run if self._gaps else 1) + best[1:]
+        samples = [sample for chain in counted for sample in chain.samples]
         return Sampled(self._start, self._priors, self._rough, samples, completed, self._steps)
+
+    def _anneal(
+        self, first: Ints, gaps: gibbs.Gaps, turns: Iterator[float], rng: np.random.Generator
+    ) -> tuple[Ints, float]:
+        """The annealed rules and their cost, or the first ones if they explain as much."""
+        rules, noise = first.copy(), TUNING.annealed_noise
+        rules[:, NOISE] = np.abs(self._priors.noises - noise).argmin()
+        anneal = partial(gibbs.anneal, rules, gaps, self._priors, noise)
+        misfit, wrong, prior = anneal(TUNING.hot, 0, rng)
+        first_prior = prior
+        for share in turns:
+            heat = TUNING.hot * (TUNING.cold / TUNING.hot) ** min(share / self._annealed, 1)
+            misfit, wrong, prior = anneal(heat, self.stride, rng)
+            if share >= self._annealed:
+                break
+        # Annealing takes the noise to be low, and so finds rules even in coin flips.
+        if gain(gaps, wrong) + prior < first_prior:
+            first[:, NOISE] = len(self._priors.noises) - 1
+            return first, np.inf
+        return rules, misfit - prior
 
     def _first_rule(self, gene: int, rng: np.random.Generator) -> Ints:
         start, priors, (sets, weights) = self._start, self._priors, self._shortlists[gene]
         listed = (np.isin(sets.regulators, priors.genes[gene]) | (sets.regulators < 0)).all(axis=1)
         mass = (weights.sum(axis=1) + 1e-300) * (listed & (sets.sizes <= WIDEST))
-        row = rng.choice(len(mass), p=mass / mass.sum())
+        # The first set has only the required edges, and without counts no other is better.
+        row = 0 if self._gaps else rng.choice(len(mass), p=mass / mass.sum())
         own = tuple(sets.regulators[row, : sets.sizes[row]].tolist())
         places = [priors.genes[gene].tolist().index(regulator) for regulator in own]
         rate, noise = start.timing(gene)
@@ -118,9 +138,7 @@ class Chains(grnopt.Sampler[Chain]):
         rule[TABLE] = packed(start.problem.fit(wiring, np.column_stack([1 - on, on])).table)
         rule[SIZE], rule[FIRST : FIRST + len(own)] = len(own), places
         rule[RATE] = np.abs(start.counted.grid.rates[gene] - rate).argmin()
-        rule[NOISE] = np.abs(
-            priors.noises - (TUNING.annealed_noise if self._gaps else noise)
-        ).argmin()
+        rule[NOISE] = np.abs(priors.noises - noise).argmin()
         return rule
 
     def _first_courses(self) -> grnopt.Bits:

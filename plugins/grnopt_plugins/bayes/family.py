@@ -34,6 +34,8 @@ class Family(NamedTuple):
         def tables(variants: tuple[int, ...], size: int) -> Bits:
             if model.learns_tables:
                 return _nested(size)
+            if size > len(problem.genes):
+                return np.empty((0, 1 << size), np.uint8)
             wirings = product(product(model.edge_values, repeat=size), variants)
             return np.array([model.table(Wiring(0, (*range(size),), *w), None) for w in wirings])
 

@@ -1,6 +1,7 @@
 """The gaps of series in which hardly any two observations are adjacent."""
 
 import numpy as np
+from scipy.special import entr
 
 from grnopt import Bools, States
 
@@ -23,6 +24,16 @@ def short_gaps(states: States) -> Gaps | None:
     return Gaps(
         pack(start == 1), pack(end == 1), pack(held[first]), np.array([*map(pack, checked)])
     )
+
+
+def gain(gaps: Gaps, wrong: float) -> float:
+    """The nats by which so many wrong values beat taking each gene's commoner value, each at the
+    error rate that suits it."""
+    checked = np.bitwise_or.reduce(gaps.checked)
+    ones, seen = (np.unpackbits(w.view(np.uint8), 1).sum(1) for w in (gaps.end & checked, checked))
+    rates = np.array([np.minimum(ones, seen - ones).sum(), wrong]) / max(seen.sum(), 1)
+    without, with_rules = entr(rates.clip(0, 0.5)) + entr(1 - rates.clip(0, 0.5))
+    return float(seen.sum() * (without - with_rules))
 
 
 def pack(flags: Bools) -> Words:

@@ -2,7 +2,8 @@
 
 For each gene in turn: its observations and its targets' courses are folded into a weight for each
 step and value; its regulators, table, rate and noise get Metropolis moves with its own course
-summed out; and its course is drawn anew.
+summed out; and its course is drawn anew. `anneal` is a burn-in with the same moves and prior, for
+data on which such sweeps would get stuck.
 
 A table is one word, with a bit for each pattern. A course is cut into LANES stretches that lie side
 by side, so that the value a step later is LANES places further on: see `in_lanes`.
@@ -24,7 +25,7 @@ _ON = np.array([sum(1 << p for p in range(64) if p >> i & 1) for i in range(WIDE
 _ON = _ON.view(np.int64)  # for each regulator, the patterns in which it is on
 _LISTED, _CONSTANT, _RANDOM = 0.7, 0.15, 0.15  # how a new half of a table is proposed
 _RESCALED = 16  # steps after which a product might leave the range of single precision
-_SHIFTS = np.arange(-3, 4)
+_SHIFTS = np.arange(-3, 4)  # what one hidden flip can do to the number of a gap's wrong values
 
 Words = NDArray[np.uint64]
 Singles = NDArray[np.float32]
@@ -291,10 +292,10 @@ def _draw(chances: Singles, weights: Singles, course: Bits, rng: np.random.Gener
 def anneal(
     rules: Ints, gaps: Gaps, priors: Priors, noise: float, heat: float, moves: int,
     rng: np.random.Generator,
-) -> float:  # fmt: skip
+) -> tuple[float, float, float]:  # fmt: skip
     """Move synchronous rules by how well the whole network bridges the gaps, at this heat.
 
-    Returns its cost in nats: the misfit less the log prior.
+    Returns its misfit, the number of values that its noise-free runs get wrong, and its log prior.
     """
     n_genes, words = gaps.start.shape
     scratch = np.empty((2 + len(_SHIFTS), n_genes, words), np.uint64)
@@ -325,7 +326,7 @@ def anneal(
             rule[i] = old[i]
     for gene in range(n_genes):
         prior += _log_prior(gene, rules[gene], priors, priors.shares)
-    return misfit - prior
+    return misfit, plain / np.log((1 - noise) / noise), prior
 
 
 @kernel
@@ -338,7 +339,8 @@ def _misfit(
     The run through a gap is noise-free but for one flip in its last hidden state. Such flips
     are what tell a chain of two edges from one edge that skips the gap. `scratch` holds two
     states, then for each i the gaps in which a gene's flip would change the number of wrong
-    values by _SHIFTS[i]; `excused[i]` is what a gap gains if that is its best flip.
+    values by _SHIFTS[i]; `excused[i]` is what a gap gains if that is its best flip. With
+    `excused` empty, no flip is tried.
     """
     start, end, held, checked = gaps
     n_steps, n_genes, words = checked.shape
@@ -442,7 +444,9 @@ def _propose(gene: int, rule: Ints, priors: Priors, rng: np.random.Generator) ->
     """Change the rule in place. Returns the log of the chance of the way back against that of the
     way there, or -inf if there is no such move.
 
-    A regulator comes or goes on one side of which the table stays as it is.
+    The first two kinds of move shift the rate or the noise, or flip one entry. The others keep the
+    half of the table on one `side` of a regulator. They add that regulator, drop it, swap it for
+    another, or only draw the other half anew.
     """
     kind, size, side = rng.random(), rule[SIZE], int(rng.random() * 2)
     if kind < 0.06:
@@ -490,12 +494,10 @@ def _propose(gene: int, rule: Ints, priors: Priors, rng: np.random.Generator) ->
             if not n:
                 return -np.inf
             other = priors.listed[side, first + int(rng.random() * n)] & full
+        elif how < _LISTED + _RANDOM:
+            other = int(rng.random() * (full + 1))
         else:
-            other = (
-                int(rng.random() * (full + 1))
-                if how < 1 - _CONSTANT
-                else full * (rng.random() < 0.5)
-            )
+            other = full * (rng.random() < 0.5)
         ratio /= _half_chance(priors, gene, size, side, kept, other)
     rule[TABLE] = kept << half | other if side else other << half | kept
     return float(np.log(ratio))

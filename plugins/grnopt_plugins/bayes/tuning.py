@@ -18,12 +18,12 @@ class Tuning:
     chains: int = 3  # of that sampler, each from a network of its own
     moves: int = 40  # of a gene's rule between two draws of its course
     sweeps_a_turn: int = 2  # after which a chain's network is counted
-    work: float = 2.6e5  # turns x steps of a chain, which is about 0.03 s for each gene
-    turns: tuple[int, int] = (15, 300)  # the fewest and the most, whatever the work
-    burn_in: float = 0.35  # the share of the turns that is not counted
+    work: float = 2.6e5  # turns x steps of a chain, which is about 0.04 s for each gene
+    turns: tuple[int, int] = (15, 400)  # the fewest and the most, whatever the work
+    burn_in: float = 0.25  # the share of the turns that is not counted
     error_shape: float = 0.2  # of the prior on misreading: below 1, so that none at all is likely
     pooled_genes: float = 8.0  # the sampler's even prior on rates and noises weighs this many
-    first_error: float = 0.02  # the misreading that a chain starts from, and its prior mean
+    first_error: float = 0.02  # the misreading that a chain starts from, and its prior's scale
     first_heed: float = 0.3  # targets' rules are rough at first, and must not dictate courses
     stray_proposals: float = 10.0  # the weight of all regulators that the counts do not suggest
     #: The noises summed over, from none to a coin flip.
@@ -52,7 +52,8 @@ class Tuning:
     doubt_per_value: float = 0.003  # the same for large data, whose fitted rules hide more of it
     annealed_gaps: int = 256  # four words of bits
     longest_gap: int = 4  # steps; beyond this, noise hides what the rules did
-    runs: int = 12  # of annealing, of which the best go on as the chains
+    runs: int = 12  # of annealing, of which the best few are averaged
+    best_run: int = 3  # times the best counts, so that it sets the network but makes no edge sure
     annealed_turns: int = 160  # of a run: enough for ten genes
     annealed_work: int = 160_000  # turns x genes^2 x steps x words of a run, which bounds its time
     settled_turns: int = 30  # of sampling after that, which stays near the annealed network
