@@ -17,8 +17,11 @@ from ._base.kernels import kernel as kernel
 from ._base.kernels import popcount as popcount
 from ._base.parallel import spread as spread
 from ._base.plugin import Plugin as Plugin
+from .analysis.check import Check as Check
+from .analysis.check import check as check
 from .data.prior import Candidates as Candidates
 from .data.prior import Prior as Prior
+from .data.scale import Scale as Scale
 from .data.series import TimeSeries as TimeSeries
 from .data.states import MISSING as MISSING
 from .data.states import States as States
@@ -40,6 +43,7 @@ from .io.networks import read_network as read_network
 from .io.results import load_result as load_result
 from .io.series.read import read_series as read_series
 from .networks.attractors import Attractor as Attractor
+from .networks.equations import Equations as Equations
 from .networks.network import Network as Network
 from .networks.rates import Rates as Rates
 from .networks.rates import check_rates as check_rates

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 OWN_DATA = ["speed", "likelihood", "searchers", "reading", "comparing"]
-PUBLIC_DATA = ["networks", "boolean", "continuous", "real"]
+PUBLIC_DATA = ["networks", "boolean", "continuous", "real", "answers"]
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -18,6 +18,9 @@ from .arguments import make_parser
 
 INTERRUPTED = 130
 
+#: The module and function of each command that has no module of its own.
+_SHARED = {name: ("answers", name) for name in ("predict", "effects", "suggest", "sample")}
+_SHARED |= {name: ("checking", name) for name in ("check", "report")}
 _PHRASES = {"self_loops=False": "--no-self-loops", "prior.restrict(data.genes)": "--restrict-prior"}
 
 
@@ -41,7 +44,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: say("warning", message)
-            status: int = importlib.import_module(f".{args.command}", __name__).run(args)
+            module, name = _SHARED.get(args.command, (args.command, "run"))
+            status: int = getattr(importlib.import_module(f".{module}", __name__), name)(args)
         sys.stdout.flush()
     except BrokenPipeError:
         # The reader, such as head, has had enough. Python would flush again on its way out.

@@ -15,6 +15,7 @@ _EDGE_FILE_VALUES = {
 }
 
 _FILES_HELP = "expression as CSV, TSV, xlsx or h5ad"
+_CHECK_HELP = "also test the network on unseen samples, which takes four more runs"
 _PLUGIN_HELP = (
     "A plugin is a name, with any options after a colon: tsallis:q=2.5,levels=3. One that is "
     "not given is picked to suit the data. `grnopt plugins` lists them."
@@ -40,6 +41,12 @@ def make_parser() -> ArgumentParser:
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
     for name, add_flags, summary in (
         ("infer", _infer, "find the network that best explains a time series"),
+        ("predict", _predict, "give each gene's course under a saved result"),
+        ("effects", _effects, "say where the genes settle when some are clamped"),
+        ("suggest", _suggest, "list the experiments that would teach most"),
+        ("sample", _sample, "draw networks from a saved result's posterior"),
+        ("check", _check, "refit on parts of the data, and predict the rest"),
+        ("report", _report, "write a saved result as one HTML page"),
         ("sheet", _sheet, "print the sample sheet of a table, filled in as far as is sure"),
         ("compare", _compare, "run the pairings of a study file and compare them"),
         ("simulate", _simulate, "simulate time series from a network"),
@@ -82,6 +89,13 @@ def _add_samples(add: Callable[..., object]) -> None:
     add("--times", metavar="T,T,...|FILE", help="the samples' times, if nothing else is needed")
 
 
+def _add_experiment(add: Callable[..., object]) -> None:
+    _add_samples(add)
+    add("--step", type=float, help="the time of one update (default: the smallest spacing)")
+    add("--stimulus", type=float, nargs=2, metavar=("START", "STOP"), help="a perturbed window")
+    _add_clamps(add, "SERIES:GENE")
+
+
 def _add_reading(add: Callable[..., object]) -> None:
     add("--layout", choices=("time-in-rows", "genes-in-rows", "long"))
     add("--time", metavar="LABEL", help="the column or row of times")
@@ -110,21 +124,19 @@ def _infer(parser: ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="FILE",
-        help="the whole result (.json) or the network (.bnet .sbml .graphml .sif .csv .tsv); "
-        "may be repeated",
+        help="the whole result (.json), a report (.html) or the network (.bnet .sbml .graphml .sif "
+        ".csv .tsv); may be repeated",
     )
     add("--ranking", metavar="FILE", help="all candidate edges, the best first")
     add("--ranking-form", choices=("csv", "dream", "beeline"), default="csv", help="default: csv")
     add("--plot", metavar="FILE", help="a picture of the network (.png .svg .pdf)")
+    add("--check", action="store_true", help=_CHECK_HELP)
     add("--truth", metavar="FILE", help="report metrics against these edges or this network")
     add("--effective", action="store_true", help="count only the true edges that act")
     add("-q", "--quiet", action="store_true", help="print only warnings and errors")
 
     add = parser.add_argument_group("data").add_argument
-    _add_samples(add)
-    add("--step", type=float, help="the time of one update (default: the smallest spacing)")
-    add("--stimulus", type=float, nargs=2, metavar=("START", "STOP"), help="a perturbed window")
-    _add_clamps(add, "SERIES:GENE")
+    _add_experiment(add)
     add("--genes", nargs="+", metavar="GENE", help="keep only these genes")
     add("--most-variable", type=int, metavar="N", help="keep N genes, and the listed regulators")
 
@@ -155,6 +167,85 @@ def _infer(parser: ArgumentParser) -> None:
     _add_reading(add)
     for role, keyword in product(("prior", "truth"), EDGE_FILE_KEYWORDS):
         add(f"--{role}-{keyword}", metavar=_EDGE_FILE_VALUES.get(keyword, keyword.upper()))
+
+
+def _level(text: str) -> tuple[str, float]:
+    name, _, value = text.rpartition("=")
+    try:
+        return name, float(value if name else "")
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} must be a name and a number, as in Rb=1") from None
+
+
+def _add_result(parser: ArgumentParser, output: str) -> None:
+    parser.usage = "%(prog)s RESULT [options]"
+    parser.add_argument("result", metavar="RESULT", help="the .json that infer wrote")
+    parser.add_argument("-o", "--output", metavar="FILE", help=output)
+
+
+def _add_question(parser: ArgumentParser, *, clamps: bool) -> None:
+    _add_result(parser, "write the table (.csv .tsv) instead of printing it")
+    for flag, metavar, text in (
+        ("--start", "GENE=LEVEL", "every gene's first level (default: the first measured)"),
+        ("--inputs", "NAME=DOSE", "treatments (default: the first sample's)"),
+    ):
+        parser.add_argument(
+            flag, type=_level, nargs="+", action="extend", metavar=metavar, help=text
+        )
+    if clamps:
+        _add_clamps(parser.add_argument, "GENE")
+        parser.add_argument("--genes", nargs="+", metavar="GENE", help="show only these")
+        parser.add_argument("--plot", metavar="FILE", help="a picture (.png .svg .pdf)")
+
+
+def _times(text: str) -> list[float]:
+    return [float(word) for word in text.split(",")]
+
+
+def _predict(parser: ArgumentParser) -> None:
+    _add_question(parser, clamps=True)
+    text = "since the start, in the data's units"
+    parser.add_argument("--times", type=_times, nargs="+", required=True, metavar="T", help=text)
+
+
+def _effects(parser: ArgumentParser) -> None:
+    _add_question(parser, clamps=True)
+
+
+def _suggest(parser: ArgumentParser) -> None:
+    _add_question(parser, clamps=False)
+    add = parser.add_argument
+    add("-n", "--n", type=int, default=5, help="how many experiments (default: 5)")
+    add("--genes", nargs="+", metavar="GENE", help="those that can be clamped (default: all)")
+    add("--size", type=int, default=1, help="genes clamped together, 1 or 2 (default: 1)")
+    add("--value", type=int, choices=(0, 1), help="only knock-outs, or only over-expression")
+
+
+def _sample(parser: ArgumentParser) -> None:
+    _add_result(parser, "write the edges (.csv .tsv) instead of printing them")
+    parser.add_argument("-n", "--n", type=int, default=20, help="how many networks (default: 20)")
+    parser.add_argument("--seed", type=int, default=0, help="default: 0")
+
+
+def _add_data_of_result(parser: ArgumentParser, how_many: str) -> None:
+    parser.usage = "%(prog)s RESULT FILE [FILE ...] [options]"
+    parser.add_argument("files", nargs=how_many, metavar="FILE", help=_FILES_HELP)
+    parser.add_argument("-j", "--n-jobs", type=int, default=1, metavar="N", help="workers")
+    add = parser.add_argument_group("data", "As they were given to infer.").add_argument
+    _add_experiment(add)
+    _add_reading(add)
+
+
+def _check(parser: ArgumentParser) -> None:
+    _add_result(parser, "write each gene's errors (.csv .tsv)")
+    parser.add_argument("--edges", metavar="FILE", help="write how often each edge recurs")
+    _add_data_of_result(parser, "+")
+
+
+def _report(parser: ArgumentParser) -> None:
+    _add_result(parser, "the page (default: the result's name, with .html)")
+    parser.add_argument("--check", action="store_true", help=_CHECK_HELP)
+    _add_data_of_result(parser, "*")
 
 
 def _compare(parser: ArgumentParser) -> None:

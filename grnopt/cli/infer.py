@@ -1,23 +1,21 @@
 """`grnopt infer`."""
 
-import io
 from argparse import Namespace
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import grnopt
 from grnopt._base.errors import GrnoptError
-from grnopt._base.files import write_file
 from grnopt._base.progress import compile_notice, wanted
+from grnopt.analysis.check import Check, check_again
 from grnopt.inference.result import Result
 from grnopt.io.edges.rankings import check_ranking_path
 from grnopt.io.truth import read_truth
 
 from . import INTERRUPTED, inputs
-from .outputs import check_network_format, check_outputs
+from .outputs import SUFFIXES, check_network_format, check_outputs, check_suffix, write_picture
 
-_PICTURES = (".png", ".svg", ".pdf")
 _MOST_RULES = 20
 _METRICS = ["precision", "recall", "f1", "average_precision", "auroc"]
 
@@ -56,6 +54,10 @@ def run(args: Namespace) -> int:
         found_nothing = result.cut_short and len(result.edges) <= required
         if found_nothing and result.stopped_by == "interrupt":
             raise KeyboardInterrupt
+        # The check comes last, so that nothing else is lost if it fails or is interrupted.
+        checked = cache(lambda: check_again(result, data, args.n_jobs) if args.check else None)
+        for path in (path for path in args.output if path not in writers):
+            writers[path] = partial(_write_report, path=path, data=data, checked=checked)
         written, failures = [], []
         for path, write in writers.items():
             try:
@@ -72,43 +74,40 @@ def run(args: Namespace) -> int:
             summary = repr(result).replace(" more in .edges", " more; --ranking writes them all")
             sections = summary, _rules(result, args), judge and judge(result), "\n".join(written)
             print(*filter(None, sections), sep="\n\n")
+    if args.check and not failures and result.stopped_by != "interrupt":
+        print(checked())
     if failures:
         raise failures[0]
     return INTERRUPTED if result.stopped_by == "interrupt" else 0
 
 
 def _writers(args: Namespace) -> dict[str, Writer]:
-    """How each output is written. A suffix that names no format is refused now."""
+    """How each output but a report is written. A suffix that names no format is refused now."""
     writers: dict[str, Writer] = {}
     for path in args.output:
         if Path(path).suffix.lower() == ".json":
             writers[path] = partial(Result.save, path=path)
-        else:
-            check_network_format(path, "For the whole result, use .json.")
-            writers[path] = partial(_write_network, path=path)
+        elif Path(path).suffix.lower() not in SUFFIXES["report"]:
+            check_network_format(path, "For the whole result use .json, and for a report .html.")
+            writers[path] = partial(Result.write, path=path)
     if args.ranking is not None:
         check_ranking_path(args.ranking)
         form = args.ranking_form
         writers[args.ranking] = partial(Result.write_ranking, path=args.ranking, form=form)
     if args.plot is not None:
-        if Path(args.plot).suffix.lower() not in _PICTURES:
-            raise GrnoptError(f"{args.plot}: a plot's name must end in {', '.join(_PICTURES)}.")
+        check_suffix(args.plot, "plot")
         writers[args.plot] = partial(_write_plot, path=args.plot)
     return writers
 
 
-def _write_network(result: Result, path: str) -> None:
-    result.network.write(path)
+def _write_report(
+    result: Result, path: str, data: grnopt.TimeSeries, checked: Callable[[], Check | None]
+) -> None:
+    result.report(path, data, checked())
 
 
 def _write_plot(result: Result, path: str) -> None:
-    from matplotlib.pyplot import close
-
-    figure, image = result.plot().get_figure(root=True), io.BytesIO()
-    assert figure is not None
-    figure.savefig(image, format=Path(path).suffix[1:].lower(), dpi=150)
-    close(figure)
-    write_file(path, image.getvalue())
+    write_picture(result.plot(), path)
 
 
 def _judge(

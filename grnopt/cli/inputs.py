@@ -17,9 +17,12 @@ T = TypeVar("T")
 _READING = ("samples", "inputs", "layout", "time", "decimal", "separator", "sheet", "encoding")
 
 
+def data_files(args: Namespace) -> list[str | None]:
+    return [*args.files, args.samples, args.times if _names_file(args.times) else None]
+
+
 def input_files(args: Namespace) -> list[str | None]:
-    times = args.times if _names_file(args.times) else None
-    return [*args.files, args.samples, args.prior, args.truth, times, _regulator_file(args)]
+    return [*data_files(args), args.prior, args.truth, _regulator_file(args)]
 
 
 def _is_file(text: str) -> bool:

@@ -1,14 +1,48 @@
-"""Refusing a bad output path before the work starts."""
+"""Refusing a bad output path before the work starts, and writing tables and pictures."""
 
+from __future__ import annotations
+
+import io
 import os
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
 
 from grnopt._base.errors import GrnoptError
-from grnopt._base.files import FilePath
+from grnopt._base.files import FilePath, table_text, write_file
 from grnopt.networks.network import Network
 from grnopt.networks.rule import Rule
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+SUFFIXES = {
+    "table": (".csv", ".tsv"),
+    "plot": (".png", ".svg", ".pdf"),
+    "report": (".html", ".htm"),
+}
+
+
+def check_suffix(path: str | None, kind: str) -> None:
+    if path is not None and Path(path).suffix.lower() not in SUFFIXES[kind]:
+        raise GrnoptError(f"{path}: a {kind}'s name must end in {', '.join(SUFFIXES[kind])}.")
+
+
+def write_table(table: pd.DataFrame, path: str) -> None:
+    write_file(path, table_text(table, "\t" if path.lower().endswith(".tsv") else ","))
+
+
+def write_picture(ax: Axes, path: str) -> None:
+    from matplotlib.pyplot import close
+
+    figure, image = ax.get_figure(root=True), io.BytesIO()
+    assert figure is not None
+    figure.savefig(image, format=Path(path).suffix[1:].lower(), dpi=150)
+    close(figure)
+    write_file(path, image.getvalue())
 
 
 def check_outputs(outputs: Iterable[FilePath | None], inputs: Iterable[FilePath | None]) -> None:

@@ -211,6 +211,12 @@ class TimeSeries:
         return self.rounds or time_grid.is_even(self.times, self.bounds, self.step)
 
     @cached_property
+    def usual_step(self) -> float:
+        """The time that a network's rates refer to: `step`, or off the grid the median spacing."""
+        spacings = np.diff(self.times)[np.diff(self.series) == 0]
+        return float(self.step if self.on_grid else np.median(spacings[spacings > 0]))
+
+    @cached_property
     def positions(self) -> Floats:
         """How many whole steps each row lies into its series."""
         return time_grid.positions(self.times, self.bounds, self.step)

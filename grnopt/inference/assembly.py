@@ -22,8 +22,10 @@ from grnopt.topology.wiring import Wiring
 
 from .defaults import given
 from .draws import drawn_rules
+from .equations import fitted_equations
 from .ranking import candidate_edges
 from .result import Result, Settings
+from .source import Source
 
 
 def assemble(data: TimeSeries, searched: Searched, settings: Settings) -> Result:
@@ -31,7 +33,9 @@ def assemble(data: TimeSeries, searched: Searched, settings: Settings) -> Result
     plan, objective, problem = searched.plan, searched.plan.objective, searched.plan.problem
     sign, ended = 1.0 if plan.scorer.higher_is_better else -1.0, problem.clock.elapsed
     genes, columns = _users_order(data, problem)
-    drawn = drawn_rules(searched, settings["seed"])
+    # Continuous dynamics have draws of their own.
+    boolean = data.is_boolean or "continuous values" not in plan.scorer.uses
+    drawn = drawn_rules(searched, settings["seed"]) if boolean else []
     network = network_of(data, objective, searched.wirings)
     rules = [network.rules[gene] for gene in problem.genes]
     final_score = objective.final_score(network)
@@ -44,6 +48,7 @@ def assemble(data: TimeSeries, searched: Searched, settings: Settings) -> Result
         gene_scores = pd.Series(scores[columns], pd.Index(genes, name="target"), name="score")
     if data.levels != (0, 1):
         thresholds = pd.DataFrame(problem.thresholds()[columns], genes)
+    equations = fitted_equations(searched, candidates, settings["seed"])
     began, rest = problem.preparation.seconds, scores[unreached].sum()
     return Result(
         network=network,
@@ -61,6 +66,8 @@ def assemble(data: TimeSeries, searched: Searched, settings: Settings) -> Result
         preparation=problem.preparation,
         activities=objective.activities,
         draws=tuple(replace(network, rules=_by_name(data, problem, rules)) for rules in drawn),
+        equations=equations,
+        source=Source.of(data, problem.thresholds()[columns, 0], by_rules=boolean),
     )
 
 

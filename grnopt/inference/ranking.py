@@ -97,6 +97,7 @@ def _column(
         gains[absent[which[order]]] = change[size:][order]
         added = np.sign(sets.signs[size + 1 :, size][order])
         signs[absent[which[order]]] = np.where(added, added, np.nan)
+    signs = np.where(np.isnan(signs), plan.objective.signs(target, regulators), signs)
 
     if posterior is not None:
         probabilities[:] = candidates.required

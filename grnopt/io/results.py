@@ -3,7 +3,7 @@
 import json
 import warnings
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, fields
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -21,9 +21,16 @@ from grnopt.networks.rule import Rule, bits_of, text_of
 from grnopt.registry.lookup import find, get_discretizer, get_model
 from grnopt.scoring.problem import Preparation
 
-FORMAT = 1
-# Only for results that have rates: a version that knows none would drop them in silence.
-FORMAT_WITH_RATES = 2
+from .dynamics import (
+    equations_from_dict,
+    equations_to_dict,
+    source_from_dict,
+    source_to_dict,
+    table_from_dict,
+    table_to_dict,
+)
+
+FORMAT = 2  # format 1 has no rates, draws, equations or source
 
 P = TypeVar("P", bound=Plugin)
 Json = dict[str, Any]
@@ -58,14 +65,12 @@ def result_to_dict(result: Result) -> Json:
     """The whole result in JSON's own types."""
     genes, origin = list(result.network.genes), result.network.origin
     scores, cuts = result.gene_scores, result.thresholds
-    rates = {} if result.network.synchronous else {"rates": result.network.rates.tolist()}
     return {
         "kind": "grnopt result",
-        "format": FORMAT_WITH_RATES if rates else FORMAT,
+        "format": FORMAT,
         "settings": to_json(result.settings),
         "score": to_json(result.score),
-        "noise": result.noise,
-        **rates,
+        **_timing(result.network),
         "n_evaluations": int(result.n_evaluations),
         "seconds": float(result.seconds),
         "preparation": result.preparation and asdict(result.preparation),
@@ -76,7 +81,9 @@ def result_to_dict(result: Result) -> Json:
         "rules": [_rule_to_dict(gene, rule) for gene, rule in result.network.rules.items()],
         "gene_scores": None if scores is None else floats_to_json(scores.loc[genes]),
         "thresholds": None if cuts is None else floats_to_json(cuts.loc[genes]),
-        "activities": _activities_to_dict(result.activities),
+        "activities": table_to_dict(result.activities),
+        "equations": result.equations and equations_to_dict(result.equations),
+        "source": result.source and source_to_dict(result.source),
         "draws": [_differences(draw, result.network) for draw in result.draws],
         "history": _frame_to_dict(result.history, _HISTORY),
         "candidates": _frame_to_dict(result.candidates, _CANDIDATES),
@@ -87,10 +94,10 @@ def result_from_dict(saved: Any) -> Result:
     """The result that `result_to_dict` was given."""
     if not isinstance(saved, dict) or saved.get("kind") != "grnopt result":
         raise GrnoptError("This is not a result that Result.save wrote.")
-    if saved.get("format") not in (FORMAT, FORMAT_WITH_RATES):
+    if saved.get("format") not in (1, FORMAT):
         raise GrnoptError(
             f"The result is in format {saved.get('format')!r}, and this version reads formats "
-            f"up to {FORMAT_WITH_RATES}. Upgrade grnopt."
+            f"up to {FORMAT}. Upgrade grnopt."
         )
     try:
         return _result(saved)
@@ -101,12 +108,13 @@ def result_from_dict(saved: Any) -> Result:
 def _result(saved: Json) -> Result:
     rules = {entry["gene"]: _rule(entry) for entry in saved["rules"]}
     origin = None if saved["origin"] is None else _origin(saved["origin"])
-    rates = None if saved["format"] == FORMAT else saved["rates"]
     scores, cuts = saved["gene_scores"], saved["thresholds"]
     if scores is not None:
         scores = pd.Series(np.array(scores, float), pd.Index(rules, name="target"), name="score")
-    network = Network(rules, saved["noise"], rates, origin=origin)
-    changes = ({entry["gene"]: _rule(entry) for entry in draw} for draw in saved.get("draws", ()))
+    network = Network(rules, saved["noise"], saved.get("rates"), origin=origin)
+    genes = network.genes
+    if saved["format"] == 1:
+        saved = {"activities": None, "equations": None, "source": None, "draws": []} | saved
     return Result(
         network=network,
         score=float(from_json(saved["score"])),
@@ -121,34 +129,29 @@ def _result(saved: Json) -> Result:
         notes=tuple(saved["notes"]),
         seconds=float(saved["seconds"]),
         preparation=Preparation(**saved["preparation"]) if saved.get("preparation") else None,
-        activities=_activities(saved.get("activities")),
-        draws=tuple(replace(network, rules=rules | changed) for changed in changes),
+        activities=table_from_dict(saved["activities"]),
+        draws=tuple(_draw(entry, network) for entry in saved["draws"]),
+        equations=saved["equations"] and equations_from_dict(saved["equations"], genes),
+        source=saved["source"] and source_from_dict(saved["source"], genes),
     )
 
 
-def _differences(draw: Network, network: Network) -> list[Json]:
-    """The draw's rules that are not the network's."""
-    return [
-        _rule_to_dict(gene, rule)
-        for gene, rule in draw.rules.items()
-        if rule != network.rules[gene]
-    ]
-
-
-def _activities_to_dict(frame: pd.DataFrame | None) -> Json | None:
-    if frame is None:
-        return None
+def _timing(network: Network) -> Json:
     return {
-        "samples": list(frame.index),
-        "regulators": list(frame),
-        "values": floats_to_json(frame),
+        "noise": network.noise,
+        "rates": None if network.synchronous else network.rates.tolist(),
     }
 
 
-def _activities(saved: Json | None) -> pd.DataFrame | None:
-    if saved is None:
-        return None
-    return pd.DataFrame(np.array(saved["values"], float), saved["samples"], saved["regulators"])
+def _differences(draw: Network, network: Network) -> Json:
+    """The draw, with only the rules that are not the network's."""
+    own = [_rule_to_dict(g, rule) for g, rule in draw.rules.items() if rule != network.rules[g]]
+    return {"rules": own, **_timing(draw)}
+
+
+def _draw(saved: Json, network: Network) -> Network:
+    rules = {**network.rules, **{entry["gene"]: _rule(entry) for entry in saved["rules"]}}
+    return Network(rules, saved["noise"], saved["rates"], origin=network.origin)
 
 
 def _frame_to_dict(frame: pd.DataFrame, types: Mapping[str, type]) -> Json:

@@ -29,13 +29,14 @@ def rules_html(network: Network) -> str:
     rules = network.rules
     rows = "".join(
         f"<tr><th>{escape(gene)}</th>"
-        f'<td style="text-align: left">{escape(_brief(rule) + note)}</td></tr>'
+        f'<td style="text-align: left">{escape(brief(rule) + note)}</td></tr>'
         for (gene, rule), note in zip(rules.items(), rate_notes(network)[:MOST_ROWS], strict=False)
     )
     return f"<table>{rows}</table>{''.join(rest(len(rules), 'rules'))}"
 
 
-def _brief(rule: Rule) -> str:
+def brief(rule: Rule) -> str:
+    """The rule as it prints, unless that would be too long."""
     if len(rule.regulators) > _MOST_REGULATORS_SHOWN:
         return as_sum(rule.table, rule.regulators) or f"a rule on {', '.join(rule.regulators)}"
     return str(rule)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from numbers import Real
 
 import numpy as np
 import pandas as pd
@@ -13,8 +14,8 @@ from scipy.spatial import KDTree
 
 from grnopt._base.arrays import Floats, Ints
 from grnopt._base.errors import GrnoptError, listed, suggest
+from grnopt.networks.layout import layout
 
-from .layout import layout
 from .style import ACTIVATES, INK, REPRESSES, UNSIGNED, axes_or_new, literal
 
 MAX_GENES = 1_000
@@ -32,10 +33,26 @@ _KINDS = {
 
 
 def plot_network(
-    all_genes: Sequence[str], edges: pd.DataFrame, chosen: Iterable[str] | None, ax: Axes | None
+    all_genes: Sequence[str],
+    edges: pd.DataFrame,
+    chosen: Iterable[str] | None,
+    ax: Axes | None,
+    around: Iterable[str] | None = None,
+    cutoff: float | None = None,
 ) -> Axes:
-    genes = pd.Index(_checked(all_genes, chosen))
-    edges = edges[edges["regulator"].isin(genes) & edges["target"].isin(genes)]
+    """Under a `cutoff` on the probability, genes are left out along with their last edge."""
+    ends = ["regulator", "target"]
+    centre = [] if around is None else checked_genes(all_genes, around)
+    if cutoff is not None:
+        edges = _likely(edges, cutoff)
+    if chosen is None and (centre or cutoff is not None):
+        near = edges[edges[ends].isin(centre).any(axis=1)] if centre else edges
+        linked = {*centre, *near[ends].to_numpy().flat}
+        chosen = [gene for gene in all_genes if gene in linked]
+    elif centre:
+        raise GrnoptError("Give genes= or around=, not both.")
+    genes = pd.Index(checked_genes(all_genes, chosen))
+    edges = edges[edges[ends].isin(list(genes)).all(axis=1)]
     pairs = np.column_stack(
         [genes.get_indexer(pd.Index(edges[c])) for c in ("regulator", "target")]
     )
@@ -93,12 +110,25 @@ def plot_network(
     return ax
 
 
-def _checked(known: Sequence[str], chosen: Iterable[str] | None) -> list[str]:
+def _likely(edges: pd.DataFrame, cutoff: float) -> pd.DataFrame:
+    if not isinstance(cutoff, Real) or not 0 < cutoff <= 1:
+        raise GrnoptError(f"cutoff is a probability above 0, not {cutoff!r}.")
+    if not (best := edges["probability"].max()) >= cutoff:
+        reason = f"the surest has {best:.2g}" if best >= 0 else "this pairing gives none"
+        raise GrnoptError(f"No edge has a probability of {cutoff:g}: {reason}.")
+    return edges[edges["probability"] >= cutoff]
+
+
+def checked_genes(known: Sequence[str], chosen: Iterable[str] | None) -> list[str]:
+    """The chosen genes, or all."""
+    chosen = [chosen] if isinstance(chosen, str) else chosen
     genes = list(dict.fromkeys(known if chosen is None else chosen))
     if unknown := sorted(set(genes) - set(known), key=str):
         raise GrnoptError(f"No such gene: {listed(unknown)}. {suggest(unknown[0], known)}")
     if not 0 < len(genes) <= MAX_GENES:
-        raise GrnoptError(f"A drawing holds 1 to {MAX_GENES:,} genes. Choose them with genes=.")
+        raise GrnoptError(
+            f"A drawing holds 1 to {MAX_GENES:,} genes. Choose them with genes= or around=."
+        )
     return genes
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any
 
@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from grnopt._base.arrays import Floats, Ints
+from grnopt.networks.equations import Equations
 from grnopt.networks.network import Network
 from grnopt.networks.rule import Rule
 from grnopt.topology.wiring import Batch, Sets, Wiring
@@ -49,6 +50,9 @@ class Objective(ABC):
     #: Whether each edge adds its own log odds, whatever the others. Then no search is needed for
     #: the probabilities.
     independent: bool = False
+    #: Fits continuous dynamics to drawn networks. It is given rows of draw, target and regulator,
+    #: in the order of the targets, then the number of draws and a generator.
+    equations: Callable[[Ints, int, np.random.Generator], Equations | None] | None = None
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
@@ -96,6 +100,10 @@ class Objective(ABC):
         An edge's probability is its posterior with this weight, and its prior with the rest.
         """
         return 1.0
+
+    def signs(self, target: int, regulators: Ints) -> Floats | float:
+        """Optional: the sign that each of these edges would have, if the search does not tell."""
+        return np.nan
 
     def final_score(self, network: Network) -> float | None:
         """Optional: the score to report for the final network, if not the search's own."""

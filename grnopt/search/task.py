@@ -23,7 +23,7 @@ from .climbing import climb
 from .ledger import Ledger
 from .watching import Sighting, Watch
 
-N_DRAWS = 20
+N_DRAWS = 40
 _STALL = 500  # calls in a row that ask for nothing new
 _SMALL = 2_000  # in a space up to this size moves too are cached, so that its end is noticed
 _SLICE_SECONDS = 0.1  # the limits are checked about this often within a large batch

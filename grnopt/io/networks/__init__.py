@@ -4,6 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
+import pandas as pd
+
 from grnopt._base.checks import check_noise
 from grnopt._base.errors import GrnoptError
 from grnopt._base.files import FilePath, write_file
@@ -57,8 +59,18 @@ def read_network(path: FilePath, noise: float = 0.0) -> Network:
         raise GrnoptError(f"{path}: {error}") from None
 
 
-def write_network(network: Network, path: FilePath) -> None:
-    write_file(path, _by_suffix(path, _RENDERERS)(network))
+def write_network(network: Network, path: FilePath, edges: pd.DataFrame | None = None) -> None:
+    """A result's `edges` go into the formats that have room for their gains and probabilities."""
+    renderers = _RENDERERS
+    if edges is not None:
+        # `present` tells a reader that these are the network's edges, and no ranking.
+        table = edges.assign(present=1)
+        renderers = renderers | {
+            ".graphml": lambda network: graphml.render(network, edges),
+            ".csv": lambda _: edge_text(table, ","),
+            ".tsv": lambda _: edge_text(table, "\t"),
+        }
+    write_file(path, _by_suffix(path, renderers)(network))
 
 
 def _by_suffix(path: FilePath, formats: dict[str, T]) -> T:

@@ -6,7 +6,10 @@ import io
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, unquote
 
+import pandas as pd
+
 from grnopt._base.errors import GrnoptError
+from grnopt.io.edges.columns import PAIR
 from grnopt.networks.network import Network
 from grnopt.networks.rule import Rule, bits_of, text_of
 
@@ -18,7 +21,8 @@ if TYPE_CHECKING:
     import networkx as nx
 
 
-def to_networkx(network: Network) -> nx.DiGraph[str]:
+def to_networkx(network: Network, edges: pd.DataFrame | None = None) -> nx.DiGraph[str]:
+    """A result's `edges` add their gains and probabilities."""
     import networkx as nx
 
     graph: nx.DiGraph[str] = nx.DiGraph(noise=network.noise)
@@ -28,14 +32,21 @@ def to_networkx(network: Network) -> nx.DiGraph[str]:
     for gene, rule in network.rules.items():
         for bit, (regulator, sign) in enumerate(rule.edges):
             graph.add_edge(regulator, gene, sign=sign, acts=rule.acts[bit], bit=bit)
+    if edges is not None:
+        for name in ("gain", "probability"):
+            for regulator, gene, value in edges[[*PAIR, name]].dropna().to_numpy():
+                graph.edges[regulator, gene][name] = value
     return graph
 
 
-def render(network: Network) -> str:
+def render(network: Network, edges: pd.DataFrame | None = None) -> str:
     import networkx as nx
 
     ids = stand_ins(network.genes, keep=str.isprintable)
-    graph = to_networkx(Network(renamed(network.rules, ids), network.noise, network.rates.tolist()))
+    if edges is not None:
+        edges = edges.assign(**{end: edges[end].map(ids) for end in PAIR})
+    plain = Network(renamed(network.rules, ids), network.noise, network.rates.tolist())
+    graph = to_networkx(plain, edges)
     for gene, id_ in ids.items():
         if gene != id_:
             graph.nodes[id_]["encoded_name"] = quote(gene)

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from grnopt import Finding, Floats, GeneObjective, Problem, survey
+from grnopt import Finding, Floats, GeneObjective, Problem, TimeSeries, survey
 
 from .coexpression import Coexpression
 from .courses import merge_replicates
 from .dynamics import Dynamics, Kinetics
+from .equations import Fitter
 from .factors import Factors, is_misfit
 from .foretelling import Parts, trials
 from .interventions import Interventions
@@ -30,6 +31,7 @@ class Calibration:
     """The state of the estimation.
 
     Attributes:
+        data: the samples that the dynamics are made from.
         targets: the genes that vary and are no input.
         regulators: each gene's, in the rough network.
         findings: what the latest survey of each gene found.
@@ -39,6 +41,7 @@ class Calibration:
     """
 
     problem: Problem
+    data: TimeSeries
     dynamics: Dynamics
     kinetics: list[Kinetics]
     sparsity: Sparsity
@@ -67,7 +70,8 @@ class Calibration:
         dynamics = Dynamics.of(timeline, levels, sources, lag, pulse, trust, problem.clock)
         sparsity = Sparsity(problem, dynamics, Interventions(data, timeline, levels), in_degree)
         targets = np.flatnonzero(~np.isnan(levels.responses).all(axis=1) & ~data.is_input).tolist()
-        return cls(problem, dynamics, [Kinetics()] * n_genes, sparsity, targets, [()] * n_genes)
+        kinetics = [Kinetics()] * n_genes
+        return cls(problem, data, dynamics, kinetics, sparsity, targets, [()] * n_genes)
 
     @property
     def panel(self) -> list[int]:
@@ -153,9 +157,14 @@ class Calibration:
     def objective(self) -> GeneObjective:
         """The score under the final estimates."""
         dynamics, worth = self.dynamics, self.worth()
+        fitter = Fitter(self.data, dynamics, self.kinetics, self.problem.clock)
+        objective: GeneObjective
         if self.confounded:
-            return Coexpression(self.problem, dynamics.sources, worth)
+            objective = Coexpression(self.problem, dynamics.sources, worth)
+            objective.equations = fitter.equations
+            return objective
         objective = GaussianObjective(dynamics, self.kinetics, self.sparsity, worth)
+        objective.equations = fitter.equations
         objective.estimates = {
             "evidence": "dynamics",
             "interval": dynamics.timeline.unit,

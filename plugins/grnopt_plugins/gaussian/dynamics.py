@@ -152,6 +152,14 @@ class Dynamics:
         columns = self._columns(target, kinetics, rivals, gene)
         return self.factors.remove(np.vstack([gene.innovations - fit.stimulated, columns]))
 
+    def stimuli(self, target: int, kinetics: Kinetics, regulators: Regulators) -> Floats:
+        """A row for each series whose stimulus acted on the target: the pulse, in that series."""
+        if not self.pulse.any():
+            return np.empty((0, len(self.pulse)))
+        series = self.timeline.series
+        hit = np.unique(series[self._fitted(target, kinetics, regulators)[2].stimulated != 0])
+        return np.asarray(self.pulse * (series == hit[:, None]))
+
     def effect(self, target: int, kinetics: Kinetics, regulators: Regulators) -> Floats:
         """The level that these regulators set the target at each point, up to a constant."""
         curves = self.others[self.sources.searchsorted(regulators)].reshape(-1, len(self.pulse))

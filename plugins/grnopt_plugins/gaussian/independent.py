@@ -66,12 +66,15 @@ class IndependentEdges(grnopt.GeneObjective):
     def score_gene(self, target: int, sets: grnopt.Sets) -> Floats:
         return np.asarray(self._odds(target)[sets.regulators].sum(axis=1))
 
+    def signs(self, target: int, regulators: grnopt.Ints) -> Floats:
+        guides = self.guides[self.sources.searchsorted(regulators)]
+        return np.where(guides @ self.profiles[target] < 0, -1.0, 1.0)
+
     def rules(self, wirings: Sequence[grnopt.Wiring]) -> list[grnopt.Rule]:
         def signed(wiring: grnopt.Wiring) -> grnopt.Wiring:
             if not wiring.regulators:
                 return wiring
-            guides = self.guides[self.sources.searchsorted(wiring.regulators)]
-            shown = np.where(guides @ self.profiles[wiring.target] < 0, -1, 1)
+            shown = self.signs(wiring.target, np.array(wiring.regulators)).astype(int)
             return wiring._replace(
                 signs=tuple(np.where(wiring.signs, wiring.signs, shown).tolist())
             )

@@ -210,6 +210,14 @@ def _fade(values: Floats, memory: Floats, ahead: float, bounds: Ints) -> Floats:
     return faded
 
 
+def activities(levels: Floats, timeline: Timeline, lag: Lag, *, causal: bool) -> Floats:
+    """Each row's activity during the interval that ends at each point."""
+    memory = np.exp(-timeline.steps / lag.lifetime) if lag.lifetime else 0 * timeline.steps
+    filled = _fill(levels, timeline.steps, timeline.bounds, not causal)
+    filled = np.where(np.isnan(filled), mean(levels), filled)
+    return _fade(filled, memory, 0.0 if causal else lag.ahead, timeline.bounds)
+
+
 def predictors(
     scaled: Floats, timeline: Timeline, lag: Lag, clock: Clock, *, causal: bool
 ) -> Floats:
@@ -219,14 +227,9 @@ def predictors(
     high thresholds. The first rises with activity. If `causal`, nothing is taken from a point
     itself or later.
     """
-    memory = np.exp(-timeline.steps / lag.lifetime) if lag.lifetime else 0 * timeline.steps
-    ahead = 0.0 if causal else lag.ahead
-    curves = np.empty((len(scaled), 2, len(memory)))
-    for genes in _blocks(len(scaled), len(memory), clock):
-        block = scaled[genes]
-        filled = _fill(block, timeline.steps, timeline.bounds, not causal)
-        filled = np.where(np.isnan(filled), mean(block), filled)
-        activity = _fade(filled, memory, ahead, timeline.bounds)
+    curves = np.empty((len(scaled), 2, len(timeline.rows)))
+    for genes in _blocks(len(scaled), len(timeline.rows), clock):
+        activity = activities(scaled[genes], timeline, lag, causal=causal)
         hills = [1 - 1 / (1 + (activity / half) ** n) for half, n in TUNING.hill]
         family = standardise(np.stack([activity, *hills], axis=1))
         axes = np.linalg.eigh(family @ family.mT)[1][:, :, [-1, -2]]

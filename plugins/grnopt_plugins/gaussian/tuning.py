@@ -94,6 +94,9 @@ class Tuning:
     twin_memory: float = 0.35  # the most autocorrelation of their difference
     twin_lead: float = 0.25  # the most correlation of that with their change
     twin_surprise: float = 0.6  # the least correlation of their innovations
+    weight: float = 0.25  # prior sd of a curve in the equations, whose levels run from 0 to 1
+    push: float = 0.3  # and of a stimulus
+    least_noise: float = 1e-3  # on that scale; exact data would leave the fit without precision
     widest_fitted: int = 8  # regulators; more leave nearly every pattern unobserved
     pooling_panel: int = 2_000  # genes that are enough to tell oversampling
 

@@ -20,7 +20,8 @@ def test_the_summary_says_what_was_picked_and_shows_the_best_edges(result):
     assert lines[1] == "model agn (picked), scorer tsallis, searcher sffs"
     assert lines[5].split() == ["regulator", "target", "sign", "gain"]
     assert lines[6].lstrip().startswith(result.edges["regulator"][0])
-    assert lines[-1] == f"... and {len(result.edges) - 20} more in .edges"
+    assert lines[26] == f"... and {len(result.edges) - 20} more in .edges"
+    assert [line.partition(":")[0] for line in lines[28:]] == ["sign", "gain", "noise"]
 
 
 def test_the_summary_warns_of_a_search_cut_short(result):

@@ -41,16 +41,22 @@ def reloaded(result, folder):
     return load_result(folder / "result.json")
 
 
-def test_a_loaded_result_is_whole(result, data, tmp_path):
-    back = reloaded(result, tmp_path)
+def assert_same_fields(result, back):
     for field in fields(result):
         saved, loaded = getattr(result, field.name), getattr(back, field.name)
         if isinstance(saved, pd.DataFrame):
             pd.testing.assert_frame_equal(loaded, saved, check_exact=True)
         elif isinstance(saved, pd.Series):
             pd.testing.assert_series_equal(loaded, saved, check_exact=True)
+        elif field.name == "source":
+            assert_same_fields(saved, loaded)
         else:
             assert loaded == saved, field.name
+
+
+def test_a_loaded_result_is_whole(result, data, tmp_path):
+    back = reloaded(result, tmp_path)
+    assert_same_fields(result, back)
     assert back.network.origin == result.network.origin
     assert grnopt.score(data, back.network, "tsallis") == pytest.approx(result.score, rel=1e-12)
 
@@ -107,11 +113,11 @@ def test_a_plugin_that_is_gone_is_reported(data, tmp_path):
     assert back.network == result.network
 
 
-@pytest.mark.parametrize(("rates", "number"), [(None, 1), ([0.1, 1 / 3, 1, 0.5, 0.5], 2)])
-def test_only_rates_raise_the_format_number(data, tmp_path, rates, number):
+@pytest.mark.parametrize("rates", [None, [0.1, 1 / 3, 1, 0.5, 0.5]])
+def test_rates_are_saved_in_format_2(data, tmp_path, rates):
     result = grnopt.infer(data, grnopt.get_model("agn", rates=rates), "tsallis", "sffs")
     back = reloaded(result, tmp_path)
-    assert json.loads((tmp_path / "result.json").read_text())["format"] == number
+    assert json.loads((tmp_path / "result.json").read_text())["format"] == 2
     assert back.network == result.network.with_rates(rates)
     assert back.network.origin.model == result.network.origin.model
 

@@ -25,7 +25,8 @@ def layout(n_genes: int, edges: Ints) -> tuple[Floats, float]:
         distances = {gene: dict(enumerate(row)) for gene, row in enumerate(paths)}
         places = nx.kamada_kawai_layout(graph, distances)
     else:
-        places = nx.spring_layout(graph, seed=0)
+        # A turn takes time in the square of the genes.
+        places = nx.spring_layout(graph, iterations=min(50, 40_000 // n_genes), seed=0)
     wished = np.array([places[gene] for gene in range(n_genes)])
     wished -= np.median(wished, axis=0)
     wished /= np.quantile(np.hypot(*wished.T), 0.85)  # a few strays must not squeeze the rest
