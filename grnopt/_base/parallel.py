@@ -155,6 +155,11 @@ def _block(
     return list(_work_until(work, items, stop))
 
 
+def on_cluster() -> bool:
+    """Whether joblib is configured to use Dask."""
+    return type(joblib.parallel.get_active_backend()[0]).__name__ == "DaskDistributedBackend"
+
+
 def _configured() -> bool:
     """Whether the user has chosen a backend, such as a cluster, and so expects it to be used."""
     backend, _ = joblib.parallel.get_active_backend()

@@ -24,7 +24,7 @@ Writer = Callable[[Result], None]
 
 def run(args: Namespace) -> int:
     check_outputs([*args.output, args.ranking, args.plot], inputs.input_files(args))
-    progress = not args.quiet and wanted(None)
+    progress = False if args.quiet else wanted(None)
     # With a bar, infer itself says that it is compiling.
     with compile_notice(not (args.quiet or progress)):
         writers = _writers(args)

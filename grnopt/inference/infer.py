@@ -11,7 +11,7 @@ from importlib.metadata import version
 from grnopt._base.checks import check_choice, check_count, check_noise, check_positive
 from grnopt._base.clock import Clock, Stop
 from grnopt._base.errors import GrnoptError, GrnoptWarning, listed
-from grnopt._base.parallel import count_workers
+from grnopt._base.parallel import count_workers, on_cluster
 from grnopt._base.plugin import MEAN, Plugin
 from grnopt._base.progress import compile_notice, wanted
 from grnopt.data.prior import Prior
@@ -50,7 +50,7 @@ def infer(
     patience: int | None = None,
     time_limit: float | None = None,
     seed: int = 0,
-    n_jobs: int = 1,
+    n_jobs: int | None = None,
     progress: bool | None = None,
     *,
     start: Result | Network | None = None,
@@ -67,8 +67,10 @@ def infer(
         patience: stop after this many evaluations without improvement.
         time_limit: seconds. Like Ctrl-C, it returns the best so far, marked as cut short.
         seed: the same seed gives the same result, whatever `n_jobs` and the order of the genes.
-        n_jobs: workers, as joblib counts them.
-        progress: whether to show a bar. None shows one on a terminal or in a notebook.
+        n_jobs: workers, as joblib counts them. None is 1, or all of a Dask cluster that
+            `joblib.parallel_config` names.
+        progress: whether to show a bar. None shows one on a terminal or in a notebook, and
+            elsewhere writes a line a minute once a stage has taken ten seconds.
         start: an earlier result or any network, for the search to go on from. It is the first
             evaluation, and its edges may go like any others. Those that the data or the prior
             have no place for are left out, with a note.
@@ -96,6 +98,7 @@ def infer(
     )
     clock = Clock(math.inf if time_limit is None else check_positive(time_limit, "time_limit"))
     seed, prior, shown = check_count(seed, "seed", 0), prior or Prior(), wanted(progress)
+    n_jobs = (-1 if on_cluster() else 1) if n_jobs is None else n_jobs
     workers = count_workers(n_jobs if n_jobs in range(-64, 0) else check_count(n_jobs, "n_jobs"))
     given = {"model": model, "scorer": scorer, "searcher": searcher}
     picked = [kind for kind, plugin in given.items() if plugin is None]
@@ -116,6 +119,7 @@ def infer(
             clock=clock,
             budget=budget,
             n_jobs=workers,
+            progress=shown,
         )
         if scorer is None:
             problem, scorer = defaults.pick_scorer(problem, "model" in picked)

@@ -73,7 +73,7 @@ def _column(
 ) -> tuple[_Column, float]:
     """The target's column, and the score from which its gains are measured."""
     target, posterior = item
-    wiring, candidates = wirings[target], plan.problem.candidates(target)
+    wiring, candidates = wirings[target], plan.problem.searched(target)
     regulators, size = candidates.regulators, len(wiring.regulators)
     own = np.searchsorted(regulators, wiring.regulators)
     present = np.zeros(len(regulators), bool)

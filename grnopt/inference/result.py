@@ -66,7 +66,7 @@ class Result:
         candidates: the ranking, with a column `present` that marks the network's edges.
         history: evaluation, best_score and seconds at each improvement.
         stopped_by: "searcher" (its own stop), "exhausted", "budget", "patience", "stall",
-            "time_limit" or "interrupt".
+            "time_limit", "interrupt" or "callback".
         approximate: whether hidden states were integrated out only approximately.
         thresholds: each gene's cut between off and on in the rules, unless the data were 0/1.
         notes: what the user was warned of.
@@ -129,7 +129,7 @@ class Result:
 
     @property
     def cut_short(self) -> bool:
-        """Whether Ctrl-C or the time limit ended the search."""
+        """Whether Ctrl-C, the time limit or the callback ended the search."""
         return self.stopped_by in CUT_SHORT
 
     def sample(self, n: int, seed: int = 0) -> list[Network]:

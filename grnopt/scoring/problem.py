@@ -12,6 +12,7 @@ import numpy as np
 from grnopt._base.arrays import Floats
 from grnopt._base.clock import Clock
 from grnopt._base.errors import GrnoptError
+from grnopt._base.progress import Shown
 from grnopt.data.prior import Candidates, Prior
 from grnopt.data.quality import cleaned
 from grnopt.data.series import TimeSeries
@@ -56,6 +57,8 @@ class Problem:
         clock: the run's time limit. Long preparation should end once `clock.expired(0.5)`.
         budget, n_jobs: as given to `infer`, for scorers that choose a method by its cost.
         preparation, rough: the cost of every `survey` so far, and each gene's latest wiring in one.
+        shortlists: for any target, the only regulators that are worth a search, if the scorer has
+            screened its candidates.
     """
 
     def __init__(
@@ -68,15 +71,18 @@ class Problem:
         clock: Clock | None = None,
         budget: int | None = None,
         n_jobs: int = 1,
+        progress: Shown = False,
     ) -> None:
         self.genes = tuple(sorted({*data.genes, *data.inputs}))
         self.experiment = data.with_inputs().select(self.genes)
         self.model, self.discretizer, self.prior = model, discretizer, prior or Prior()
         self.clock, self.budget, self.n_jobs = clock or Clock(), budget, n_jobs
+        self.progress = progress
         self.corrections: dict[str, object] = {}
         self._columns = tuple(gene for gene in data.genes if gene not in data.doses)
         self.variants, self.rates = self._variants(), self._rates()
         self.preparation, self.rough = Preparation(), dict[int, Wiring]()
+        self.shortlists: dict[int, Sequence[int]] = {}
         self._candidates = self.prior.resolve(self.genes, data.inputs)
         self._constants: dict[Hashable, Rule] = {}
         self._thresholds: dict[int, Floats] = {}
@@ -101,6 +107,13 @@ class Problem:
         """Whether the model says that every gene updates in every step."""
         return self.rates is not None and all_synchronous(self.rates)
 
+    def advice(self) -> str:
+        """What would shorten a long run."""
+        cures = ["fewer genes (most_variable)", "a time_limit"]
+        cures += ["a list of regulators in the prior"] * (self.prior.regulators is None)
+        cures += ["more cores (n_jobs)"] * (self.n_jobs == 1)
+        return f"Any of these would shorten the run: {', '.join(reversed(cures))}."
+
     def under(self, model: Model) -> Problem:
         """The same problem with another model. They share the clock and what has been prepared."""
         other = copy(self)
@@ -111,7 +124,7 @@ class Problem:
     def with_prior(self, prior: Prior) -> Problem:
         """The same problem under another prior. Its surveys count as this one's preparation."""
         other = copy(self)
-        other.prior, other.rough = prior, {}
+        other.prior, other.rough, other.shortlists = prior, {}, {}
         other._candidates = prior.resolve(self.genes, self.experiment.inputs)
         return other
 
@@ -144,6 +157,21 @@ class Problem:
         """The regulators that the prior allows this gene."""
         return self._candidates[target]
 
+    def searched(self, target: int) -> Candidates:
+        """Those of them that are on its shortlist, if it has one, or that the prior speaks of."""
+        every = self.candidates(target)
+        if (shortlist := self.shortlists.get(target)) is None:
+            return every
+        kept = every.required | (every.probabilities > 0) | (every.signs != 0)
+        kept[every.regulators.searchsorted(shortlist)] = True
+        return Candidates(
+            every.regulators[kept],
+            every.signs[kept],
+            every.required[kept],
+            every.probabilities[kept],
+            every.cap,
+        )
+
     def space(self, target: int | None = None, *, signed: bool = True) -> Space:
         """The topologies of one gene, or of the whole network.
 
@@ -152,7 +180,7 @@ class Problem:
         targets = range(len(self.genes)) if target is None else [target]
         values = self.model.edge_values if signed else (0,)
         return Space.of(
-            ((t, self.candidates(t), self.variants[t] if signed else (-1,)) for t in targets),
+            ((t, self.searched(t), self.variants[t] if signed else (-1,)) for t in targets),
             values,
             self.genes,
         )

@@ -11,7 +11,7 @@ from functools import cached_property, partial
 
 from grnopt._base.errors import GrnoptError
 from grnopt._base.parallel import spread_until
-from grnopt._base.progress import bar
+from grnopt._base.progress import Shown, bar
 from grnopt.scoring.objective import GeneObjective, Objective
 from grnopt.scoring.problem import Problem
 from grnopt.scoring.scorer import Scorer
@@ -113,7 +113,7 @@ class Round:
     start: Sequence[Wiring] | None = None
     watch: Watch | None = None
 
-    def run(self, earlier: Searched | None, progress: bool) -> Searched:
+    def run(self, earlier: Searched | None, progress: Shown) -> Searched:
         plan, problem, clock = self.plan, self.plan.problem, self.plan.problem.clock
         fresh = (Ledger(sampled=plan.sampling.evaluations) for _ in range(plan.n_searches))
         ledgers = list(earlier.ledgers if earlier else fresh)
@@ -125,7 +125,8 @@ class Round:
         whole_network = self._patchwork(before, ledgers)
         stop = bool(whole_network and not earlier and whole_network.begin())
         ended = self._search_genes([] if stop or clock.expired() else ledgers)
-        with bar(progress, len(ledgers), "genes") as report, _left_quietly(ended):
+        meter = bar(progress, len(ledgers), "genes", problem.advice())
+        with meter as report, _left_quietly(ended):
             for gene, (ledger, (best,)) in ended:
                 ledgers[gene], reached[gene] = ledger, best
                 clock.interrupted |= ledger.stopped_by == "interrupt"
@@ -217,7 +218,7 @@ def _left_quietly(ended: _Ended) -> Iterator[None]:
                 ended.close()
 
 
-def alternate(current: Round, progress: bool) -> Searched:
+def alternate(current: Round, progress: Shown) -> Searched:
     """Search, and while the objective estimates itself anew from the best found, search again."""
     searched = None
     for number in range(_MAX_ROUNDS):

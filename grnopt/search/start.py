@@ -37,6 +37,8 @@ def starting_wirings(
                 kept.append(gene)
             else:
                 lost.append((regulator, name))
+        if target in problem.shortlists:
+            problem.shortlists[target] = [*problem.shortlists[target], *kept]
         own = [index.get(regulator, -1) for regulator in regulators]
         whole = set(own) == set(kept)
         kept = own if whole else kept

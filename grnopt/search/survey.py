@@ -11,6 +11,7 @@ import numpy as np
 
 from grnopt._base.arrays import Floats, Ints
 from grnopt._base.parallel import spread_until
+from grnopt._base.progress import bar
 from grnopt.scoring.objective import GeneObjective
 from grnopt.topology.wiring import Sets
 
@@ -66,12 +67,16 @@ def survey(
     work, n_jobs = partial(_search, objective, steps, signed), 1 if in_turn else problem.n_jobs
     cost, used = problem.preparation, 0
     cost.rounds, before = cost.rounds + 1, cost.evaluations
-    for _, (found, n) in spread_until(work, items, n_jobs, clock, partial(clock.expired, _SHARE)):
-        used += n
-        cost.evaluations = before + math.ceil(used / len(problem.genes))
-        if not signed:
-            problem.rough[found.gene] = found.sets.rows(slice(1)).wirings(found.gene)[0]
-        yield found
+    ended = spread_until(work, items, n_jobs, clock, partial(clock.expired, _SHARE))
+    unit = f"genes in survey {cost.rounds} before the search"
+    with bar(problem.progress, len(items), unit, problem.advice()) as report:
+        for count, (_, (found, n)) in enumerate(ended, 1):
+            used += n
+            cost.evaluations = before + math.ceil(used / len(problem.genes))
+            if not signed:
+                problem.rough[found.gene] = found.sets.rows(slice(1)).wirings(found.gene)[0]
+            report(count)
+            yield found
 
 
 def _search(

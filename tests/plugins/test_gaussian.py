@@ -6,6 +6,7 @@ import pytest
 
 import grnopt
 from built_ins import built_in
+from grnopt_plugins.gaussian.tuning import TUNING
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -277,3 +278,26 @@ def test_dream4(shared):
     assert metrics.sign_accuracy > 0.95
     assert (result.edges.probability >= 0.9).sum() >= 40
     assert all(all(rule.acts) for rule in result.network.rules.values())
+
+
+def test_screening_many_candidates_loses_no_sure_edge():
+    data, _ = grnopt.datasets.kinetics.discrete(260, 0, n_regulators=20)
+    targets = [*data.genes[20:40]]
+    pairs = pd.DataFrame([(r, t, "?") for r in data.genes for t in targets])
+    prior = grnopt.Prior.from_frame(
+        pairs.set_axis(["regulator", "target", "sign"], axis=1), "absent"
+    )
+    result = grnopt.infer(data, prior=prior)
+    assert result.ranking().target.value_counts().max() < 60
+    # Any network can still be scored, and searched from.
+    listed = set(result.ranking().query("target == @targets[0]").regulator)
+    outsider = next(gene for gene in data.genes if gene not in listed)
+    other = grnopt.Network({**result.network.rules, targets[0]: grnopt.Rule(outsider, [0, 1])})
+    assert -np.inf < grnopt.score(data, other, "gaussian", prior=prior) < result.score
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(vars(TUNING), "most_unscreened", 1000)
+        whole = grnopt.infer(data, prior=prior, start=other).edges.query("probability >= 0.9")
+    found = result.edges.query("probability >= 0.8")
+    assert len(whole) > 3
+    assert len(whole.merge(found, on=["regulator", "target"])) == len(whole)
+    assert not grnopt.infer(data, prior=prior, start=other).notes

@@ -206,3 +206,19 @@ def test_an_algorithm_that_does_not_fit_is_refused_before_the_search():
     searcher = grnopt.get_searcher("ga", algorithm=MixedVariableGA())
     with pytest.raises(grnopt.PairingError, match="MixedVariableGA does not fit"):
         grnopt.infer(**CYCLE, searcher=searcher)
+
+
+@pytest.mark.parametrize(
+    ("url", "saved"),
+    [
+        ("postgresql://me:se@c/ret@localhost:5432/db", "postgresql://me:***@localhost:5432/db"),
+        (
+            "mysql://localhost:3306/db?password=x&user=me",
+            "mysql://localhost:3306/db?password=***&user=me",
+        ),
+        ("sqlite:///studies.db", "sqlite:///studies.db"),
+    ],
+)
+def test_a_storages_password_is_not_among_the_saved_options(url, saved):
+    searcher = grnopt.get_searcher("optuna", storage=url)
+    assert (searcher.storage, searcher.options["storage"]) == (url, saved)

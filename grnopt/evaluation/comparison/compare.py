@@ -12,7 +12,7 @@ from grnopt._base.errors import GrnoptError, GrnoptWarning
 from grnopt._base.files import FilePath
 from grnopt._base.parallel import WorkerDied, in_workers
 from grnopt._base.plugin import MEAN
-from grnopt._base.progress import bar, wanted
+from grnopt._base.progress import Shown, bar, wanted
 from grnopt.scoring.discretizer import Discretizer
 
 from .comparison import Comparison
@@ -149,7 +149,7 @@ def _misapplied(
 
 
 def _carry_out(
-    runs: Sequence[Run], n_jobs: int, store: Store | None, shown: bool
+    runs: Sequence[Run], n_jobs: int, store: Store | None, shown: Shown
 ) -> dict[int, Outcome]:
     """Outcomes by the runs' numbers: all of them, unless Ctrl-C comes first."""
     done: dict[int, Outcome] = {}

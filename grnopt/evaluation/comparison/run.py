@@ -130,6 +130,7 @@ class PairingRun(Run):
                 budget=self.budget,
                 time_limit=self.time_limit,
                 seed=self.seed,
+                n_jobs=1,
                 progress=False,
             )
         if result.stopped_by == "interrupt":

@@ -100,18 +100,26 @@ class Calibration:
                 self.choose_lag(voters)
             if turn:
                 self.dynamics = replace(self.dynamics, factors=Factors.of(self.residuals()))
-            self.search(panel, stride)
+            self.search(panel, stride, screens=turn == 2)  # once the lag and window are known
         self.confounded = self.is_confounded()
-        for stride in TUNING.strides[1:] if others and not self.confounded else ():
-            self.search(others, stride)
+        if self.confounded:
+            self.problem.shortlists.clear()
+        for turn, stride in enumerate(TUNING.strides[1:] if others and not self.confounded else ()):
+            self.search(others, stride, screens=turn == 0)
 
-    def search(self, targets: list[int], stride: float) -> None:
+    def search(self, targets: list[int], stride: float, *, screens: bool) -> None:
+        """If it `screens`, later searches of a gene with many candidates keep to the likeliest."""
         # The objective follows the changes of each gene's kinetics.
         objective = GaussianObjective(self.dynamics, self.kinetics, self.sparsity)
         starts = {target: [self.regulators[target]] for target in targets}
         for found in survey(objective, starts, steps=TUNING.moves, in_turn=True):
             self.regulators[found.gene] = found.sets.rows(slice(1)).wirings(0)[0].regulators
             self.findings[found.gene] = found
+            every = self.problem.candidates(found.gene).regulators
+            if screens and len(every) > TUNING.most_unscreened:
+                met = found.sets.regulators[found.sets.regulators >= 0]
+                likely = np.union1d(met, found.regulators)
+                self.problem.shortlists[found.gene] = likely.tolist()
             self.sparsity.count(found)
             self.refit(found.gene, stride)
         self.sparsity.update_density()

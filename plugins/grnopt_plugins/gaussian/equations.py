@@ -21,6 +21,8 @@ from .kalman import Filter
 from .levels import Lag, activities, mean
 from .tuning import TUNING
 
+_DOSED = Lag(0.5, 0)  # a treatment waits for no protein, and may begin at either end of an interval
+
 
 class _Solved(NamedTuple):
     """A target's regression on several sets of columns, padded to one width. With coefficients of
@@ -47,8 +49,9 @@ class Fitter:
         data, timeline, n_genes = self.data, self.dynamics.timeline, len(self.kinetics)
         scale, clamps = Scale.of(data.values, data.is_input), data.clamped[timeline.series].T
         states = np.where(clamps < 0, scale.states(timeline.values(data)).T, clamps)
-        # A treatment waits for no protein, and may have begun at either end of an interval.
-        lags = np.where(data.is_input[:, None], (0.5, 0), self.dynamics.lag)
+        lags = np.where(data.is_input[:, None], _DOSED, self.dynamics.lag)
+        acting = activities(states, timeline, self.dynamics.lag, causal=False)
+        acting[data.is_input] = activities(states[data.is_input], timeline, _DOSED, causal=False)
         responses = np.where((clamps < 0) & ~data.is_input[:, None], states, np.nan)
         basals = np.tile(mean(responses).T, (n_draws, 1))
         weights, (rates, noises) = np.zeros((len(edges), 4)), np.ones((2, n_genes))
@@ -59,7 +62,7 @@ class Fitter:
                 return None
             own = slice(*bounds[target : target + 2])
             regulators, which = np.unique(edges[own, 2], return_inverse=True)
-            curves = self._curves(target, regulators, states, lags)
+            curves = self._curves(target, regulators, states, acting[regulators])
             members = np.zeros((n_draws, len(regulators)), bool)
             members[edges[own, 0], which] = True
             centres = curves.mean(axis=2)
@@ -89,13 +92,12 @@ class Fitter:
             weights=weights,
         )
 
-    def _curves(self, target: int, regulators: Ints, states: Floats, lags: Floats) -> Floats:
+    def _curves(self, target: int, regulators: Ints, states: Floats, acting: Floats) -> Floats:
         """(regulators, curves, points). A gene's effect on itself must not see what it predicts."""
-        timeline, acting = self.dynamics.timeline, np.empty((len(regulators), states.shape[1]))
-        for row, gene in zip(acting, regulators.tolist(), strict=True):
-            row[:] = activities(states[[gene]], timeline, Lag(*lags[gene]), causal=gene == target)
-            if gene == target:
-                row[timeline.steady] = row.mean()
+        timeline = self.dynamics.timeline
+        for row in np.flatnonzero(regulators == target):
+            acting[row] = activities(states[[target]], timeline, self.dynamics.lag, causal=True)
+            acting[row, timeline.steady] = acting[row].mean()
         return Equations.curves(acting).swapaxes(1, 2)
 
     def _fit(
@@ -110,41 +112,43 @@ class Fitter:
         """The rate, the noise, and for each draw the constant and (regulators, curves) weights."""
         dynamics, kinetics = self.dynamics, self.kinetics[target]
         usual = members.mean(axis=0) >= 0.5
-        fixed = np.vstack(
-            [
-                np.full(len(response), TUNING.basal),
-                TUNING.push * dynamics.stimuli(target, kinetics, regulators[usual]),
-            ]
-        )
-        columns = np.vstack([fixed, TUNING.weight * curves.reshape(-1, len(response))])
-        sets = np.pad(members.repeat(4, axis=1), ((0, 0), (len(fixed), 0)), constant_values=True)
+        pushes = TUNING.push * dynamics.stimuli(target, kinetics, regulators[usual])
+        n_fixed, none = 1 + len(pushes), np.zeros((1, len(response)))
+        weighed = TUNING.weight * curves.reshape(-1, len(response))
+        columns = np.vstack([none + TUNING.basal, pushes, weighed, none])
+        error, steady = expit(kinetics.logit_error), np.exp(kinetics.log_steady)
 
         def solve(log_rate: float, rows: Floats, places: Ints) -> _Solved:
-            error, steady = expit(kinetics.logit_error), np.exp(kinetics.log_steady)
             gene = Filter.of(response, dynamics.timeline, np.exp(log_rate), error, steady)
             return _solve(gene, rows, places, dynamics)
 
+        likely = columns[np.flatnonzero(np.append(np.ones(n_fixed), usual.repeat(4)))]
+
         def merit(log_rate: float) -> float:
-            rows = columns[sets.mean(axis=0) >= 0.5]
-            evidence = solve(log_rate, rows, np.arange(len(rows))[None]).evidence[0]
+            evidence = solve(log_rate, likely, np.arange(len(likely))[None]).evidence[0]
             return float(evidence - ((log_rate - kinetics.log_rate) / TUNING.rate_sd) ** 2 / 2)
 
         # The score's rate left part of the decay to the gene's history.
-        best, top = kinetics.log_rate, merit(kinetics.log_rate)
-        for step in (0.5, -0.5):
-            while (value := merit(best + step)) > top:
+        best = first = kinetics.log_rate + TUNING.rate_step
+        top = merit(best)
+        for step in (TUNING.rate_step, -TUNING.rate_step):
+            while best + step < TUNING.fastest and (value := merit(best + step)) > top:
                 best, top = best + step, value
-            if best != kinetics.log_rate:
+            if best != first:
                 break
-        # A set's own columns come first, and the last place, which holds nothing, pads it.
+        numbers: dict[bytes, int] = {}
+        which = [numbers.setdefault(row.tobytes(), len(numbers)) for row in members]
+        sets = np.ones((len(numbers), len(columns) - 1), bool)
+        sets[which, n_fixed:] = members.repeat(4, axis=1)
+        # A set's own columns come first, and the last column, which holds nothing, pads it.
         order = np.argsort(~sets, axis=1, kind="stable")[:, : sets.sum(axis=1).max()]
-        places = np.where(np.take_along_axis(sets, order, axis=1), order, len(columns))
-        solved = solve(best, np.pad(columns, ((0, 1), (0, 0))), places)
-        drawn = solved.overlaps + rng.normal(size=places.shape) * (len(places) > 1)
-        found = np.zeros((len(places), len(columns) + 1))
-        coefficients = np.linalg.solve(solved.factors.mT, drawn[:, :, None])[:, :, 0]
-        np.put_along_axis(found, places, coefficients, axis=1)
-        weights = TUNING.weight * found[:, len(fixed) : -1].reshape(len(places), -1, 4)
+        places = np.where(np.sort(~sets, axis=1)[:, : order.shape[1]], len(columns) - 1, order)
+        solved = solve(best, columns, places)
+        luck = rng.normal(size=(len(members), places.shape[1])) * (len(members) > 1)
+        drawn = (solved.overlaps[which] + luck)[:, None] @ np.linalg.inv(solved.factors)[which]
+        found = np.zeros((len(members), len(columns)))
+        found[np.arange(len(members))[:, None], places[which]] = drawn[:, 0]
+        weights = TUNING.weight * found[:, n_fixed:-1].reshape(len(members), -1, 4)
         return np.exp(best), solved.noise, TUNING.basal * found[:, 0], weights
 
 
@@ -152,14 +156,15 @@ def _solve(gene: Filter, columns: Floats, places: Ints, dynamics: Dynamics) -> _
     """The noise is taken from a first fit, and the likelihood has the score's power."""
     rows = dynamics.factors.remove(np.vstack([gene.whiten(columns.copy(), 1.0), gene.innovations]))
     products, count, power = rows @ rows.T, max(gene.count, 1), dynamics.power(gene.count)
+    variance = products[-1, -1] / count / 2 + TUNING.least_noise**2
     # With y as a last column, the factor's last row holds the fit, and its corner what is left.
-    places = np.pad(places, ((0, 0), (0, 1)), constant_values=len(columns))
+    places = np.hstack([places, np.full((len(places), 1), len(columns))])
     products, prior = products[places[:, :, None], places[:, None]], np.eye(places.shape[1])
-    prior[-1, -1], variance = 1e-9, (rows[-1] @ rows[-1]) / count / 2 + TUNING.least_noise**2
+    prior[-1, -1] = 1e-9
     for _ in range(2):
         factors = np.linalg.cholesky(products * (power / variance) + prior)
         left = factors[:, -1, -1] ** 2 * variance / power
-        variance = left.mean() / count + TUNING.least_noise**2
+        variance = left.sum() / len(left) / count + TUNING.least_noise**2
     sizes = np.log(factors.diagonal(axis1=1, axis2=2)[:, :-1]).sum(axis=1)
     evidence = -sizes - power * (count * np.log(left) + gene.log_det) / 2
     return _Solved(factors[:, :-1, :-1], factors[:, -1, :-1], variance**0.5, evidence)

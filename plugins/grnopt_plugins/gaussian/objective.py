@@ -14,9 +14,11 @@ from .regression import Regression
 from .rules import fit_rules
 from .worth import Worth
 
+_ABSENT = -2  # -1 pads a set
+
 
 class _Gene(NamedTuple):
-    """One target's regression on all its candidates."""
+    """One target's regression on the candidates that are searched."""
 
     target: int
     regression: Regression
@@ -43,21 +45,24 @@ class GaussianObjective(grnopt.GeneObjective):
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_latest": {}}
 
-    def _gene(self, target: int) -> _Gene:
-        gene = self._latest.get(threading.get_ident())
-        if gene is None or gene.target != target:
-            candidates = self.problem.candidates(target)
-            regulators, signs = candidates.regulators, candidates.signs
-            positions = np.full(len(self.problem.genes), -1, np.int32)
-            positions[regulators] = np.arange(len(regulators))
-            regression = self._dynamics.regression(target, self._kinetics[target], regulators)
-            gene = _Gene(target, regression, positions, signs[: len(signs) * signs.any()].copy())
-            self._latest[threading.get_ident()] = gene
+    def _gene(self, target: int, candidates: grnopt.Candidates) -> _Gene:
+        regulators, signs = candidates.regulators, candidates.signs
+        positions = np.full(len(self.problem.genes), _ABSENT, np.int32)
+        positions[regulators] = np.arange(len(regulators))
+        regression = self._dynamics.regression(target, self._kinetics[target], regulators)
+        gene = _Gene(target, regression, positions, signs[: len(signs) * signs.any()].copy())
+        self._latest[threading.get_ident()] = gene
         return gene
 
     def score_gene(self, target: int, sets: grnopt.Sets) -> Floats:
-        gene = self._gene(target)
-        evidence = gene.regression.evidence(_locate(sets.regulators, gene.positions), gene.signs)
+        gene = self._latest.get(threading.get_ident())
+        if gene is None or gene.target != target:
+            gene = self._gene(target, self.problem.searched(target))
+        located = _locate(sets.regulators, gene.positions)
+        if located.min(initial=0) == _ABSENT:  # a network from elsewhere, beyond the shortlist
+            gene = self._gene(target, self.problem.candidates(target))
+            located = _locate(sets.regulators, gene.positions)
+        evidence = gene.regression.evidence(located, gene.signs)
         return evidence + self._prior.score_gene(target, sets)
 
     def worth(self, target: int, regulators: Ints) -> Floats | float:

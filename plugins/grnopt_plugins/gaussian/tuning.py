@@ -11,6 +11,7 @@ class Tuning:
     strides: tuple[float, ...] = (0.4, 0.4, 0.4, 0.2)  # of the log decay rate, in each round
     moves: int = 2  # for each gene in each round, so that estimates keep up with the edges
     panel: int = 100  # genes that have a say in the lag and the window; more add only time
+    most_unscreened: int = 200  # candidates; with more, a search's time goes on hopeless ones
     usual_lag: tuple[float, float] = (0.25, 0.7)  # that of a protein behind its transcript
     #: Discrete time, and continuous time with no delay.
     quick_lags: tuple[tuple[float, float], ...] = ((0.0, 0.0), (0.5, 0.0))
@@ -95,6 +96,8 @@ class Tuning:
     twin_lead: float = 0.25  # the most correlation of that with their change
     twin_surprise: float = 0.6  # the least correlation of their innovations
     weight: float = 0.25  # prior sd of a curve in the equations, whose levels run from 0 to 1
+    rate_step: float = 0.6  # in the search for their log decay rates
+    fastest: float = 2.0  # a gene at this log rate reaches its level within any interval
     push: float = 0.3  # and of a stimulus
     least_noise: float = 1e-3  # on that scale; exact data would leave the fit without precision
     widest_fitted: int = 8  # regulators; more leave nearly every pattern unobserved

@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib.util
 import math
 import pickle
+import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, cast
 
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from optuna import Study
     from optuna.samplers import BaseSampler
     from optuna.storages import BaseStorage
+
+_PASSWORD = re.compile(r"(?i)(://[^:/]*:).*(?=@)|((?:password|passwd|pwd)(?:=|%3D))[^&]*")
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,13 @@ class Optuna(grnopt.Searcher):
             )
         if isinstance(self.sampler, samplers.GPSampler) and not importlib.util.find_spec("torch"):
             raise GrnoptError("Optuna's GPSampler needs torch. Install it, or use gp-ei.")
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """These are saved with results and shown in tables, so a URL loses its password."""
+        if not isinstance(self.storage, str):
+            return super().options
+        return super().options | {"storage": _PASSWORD.sub(r"\1\2***", self.storage)}
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "sampler": pickled(self.sampler)}

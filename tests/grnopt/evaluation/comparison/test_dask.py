@@ -27,7 +27,7 @@ def test_infer_gives_the_same_result_on_a_cluster(client, monkeypatch):
     arguments = {"scorer": "tsallis", "searcher": "random", "budget": 50, "seed": 3}
     alone = grnopt.infer(data, **arguments)
     with joblib.parallel_config("dask"):
-        spread = grnopt.infer(data, **arguments, n_jobs=-1)
+        spread = grnopt.infer(data, **arguments)
     assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) > 0
     assert (spread.network, spread.score) == (alone.network, alone.score)
     pd.testing.assert_frame_equal(spread.ranking(), alone.ranking())
