@@ -138,7 +138,7 @@ def continuous_loop(seed, networks):
 
 
 def checks(data, seed, networks):
-    """The share of data sets that are called predictive."""
+    """How many data sets are called predictive."""
     seeds = range(seed, seed + networks)
     kinds = {
         f"DREAM4, {size} genes": [
@@ -154,7 +154,7 @@ def checks(data, seed, networks):
     coins = grnopt.Network({f"G{i}": grnopt.Rule([], [0]) for i in range(20)}, 0.499, 0.5)
     kinds["coin flips, rate 0.5"] = [coins.simulate(21, 10, seed=s) for s in seeds]
     verdicts = {kind: [grnopt.check(d).predictive for d in each] for kind, each in kinds.items()}
-    show(pd.Series({kind: f"{sum(each)} of {len(each)}" for kind, each in verdicts.items()}))
+    show(pd.DataFrame({kind: pd.Series(v).agg(["sum", "size"]) for kind, v in verdicts.items()}).T)
 
 
 def speed(seed):

@@ -4,7 +4,6 @@ Accuracy is the average precision of the ranking, self-edges left out. Chance is
 pairs that are edges, and the baseline ranks pairs by the size of their correlation at one lag.
 """
 
-import resource
 import time
 
 import numpy as np
@@ -123,22 +122,6 @@ def null():
     show(pd.DataFrame(counts).agg(["mean", "max"]).T)
 
 
-def large():
-    """5,000 genes, 500 candidate regulators, 5 series of 20 points."""
-    from joblib.externals.loky import get_reusable_executor
-
-    data, truth = kinetics.discrete(5000, 100, n_series=5, length=20, n_regulators=500)
-    began = time.perf_counter()
-    result = grnopt.infer(data, prior=grnopt.Prior(regulators=data.genes[:500]), n_jobs=JOBS)
-    seconds = time.perf_counter() - began
-    get_reusable_executor().shutdown()  # workers are accounted for once they have ended
-    own, workers = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    cpu = sum(usage.ru_utime + usage.ru_stime for usage in (own, workers))
-    memory = (own.ru_maxrss + JOBS * workers.ru_maxrss) / 1024
-    print(f"{seconds:.0f} s; {cpu:.0f} s of CPU and at most {memory:.0f} MB in all processes")
-    show(grnopt.evaluate(result, truth)[["precision", "recall", "average_precision"]])
-
-
 if __name__ == "__main__":
     grnopt.infer(kinetics.discrete(15, 0)[0])  # compiles the kernels
-    run_parts(__doc__, large, dream, real, simulated, null, data=None)
+    run_parts(__doc__, dream, real, simulated, null, data=None)

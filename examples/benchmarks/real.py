@@ -92,24 +92,11 @@ def known(data):
     show(pd.DataFrame(runs).T.groupby(level=[0, 1]).mean())
 
 
-def with_knockouts(stem):
-    """DREAM4's series, wild type and knock-outs as one experiment."""
-    series = grnopt.read_series(f"{stem}_timeseries.tsv").to_frame()
-    steady = [pd.read_csv(f"{stem}_{part}.tsv", sep="\t") for part in ("knockouts", "wildtype")]
-    steady[0]["knockout"] = list(steady[0].columns)
-    table = pd.concat([series.astype({"series": str}), *steady], ignore_index=True).rename(
-        index=str
-    )
-    sheet = table[["series", "time", "knockout"]]
-    values = table.drop(columns=sheet.columns)
-    return grnopt.TimeSeries.from_samples(values, sheet.rename_axis("sample").reset_index())
-
-
-def forms(stem, rng):
+def forms(folder, size, number, rng):
     """One DREAM4 experiment as it might have been done, or saved."""
-    data = grnopt.read_series(f"{stem}_timeseries.tsv")
+    data = grnopt.datasets.dream(folder, size, number)(0).data
     yield "series", data
-    yield "with knock-outs", with_knockouts(stem)
+    yield "with knock-outs", grnopt.datasets.dream(folder, size, number, knockouts=True)(0).data
     yield "logged", replace(data, values=np.log2(data.values + 0.01))
     amounts = data.values * rng.lognormal(7, 1, len(data.genes))
     for label, spread in (("counts", 0), ("counts of varying depth", 0.5)):
@@ -124,9 +111,8 @@ def dream(data):
     runs = {}
     for size in (10, 100):
         for k in range(1, 6):
-            stem = data / "dream4" / f"size{size}" / f"insilico_size{size}_{k}"
-            truth = grnopt.read_edges(f"{stem}_goldstandard_signed.tsv")
-            for label, series in forms(stem, np.random.default_rng(100 + k)):
+            truth = grnopt.datasets.dream(data / "dream4", size, k)(0).truth
+            for label, series in forms(data / "dream4", size, k, np.random.default_rng(100 + k)):
                 runs[size, label, k] = judge(grnopt.infer(series).ranking(), truth, series.genes)
     show(pd.DataFrame(runs).T.groupby(level=[0, 1], sort=False).mean())
 

@@ -68,6 +68,8 @@ class _Lines:
             left = (now - self._first[0]) * (self._total - count) / (count - self._first[1])
             wait = timedelta(seconds=round(left))
             line = f"{count:,} of {self._total:,} {self._unit}; about {wait} left in this stage."
+            if left < _FIRST_LINE:
+                return
             if left > _LONG:
                 advice, self._advice = self._advice, ""
         if advice or self._repeats:

@@ -3,7 +3,6 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -65,7 +64,7 @@ def assemble(data: TimeSeries, searched: Searched, settings: Settings) -> Result
         seconds=problem.clock.elapsed,
         preparation=problem.preparation,
         activities=objective.activities,
-        draws=tuple(replace(network, rules=_by_name(data, problem, rules)) for rules in drawn),
+        draws=tuple(_drawn_networks(data, objective, network, drawn, settings["seed"])),
         equations=equations,
         source=Source.of(data, problem.thresholds()[columns, 0], by_rules=boolean),
     )
@@ -82,6 +81,23 @@ def network_of(data: TimeSeries, objective: Objective, wirings: Sequence[Wiring]
         None if rates is None else rates[_users_order(data, problem)[1]],
         origin=Origin(problem.model, problem.discretizer, problem.prior),
     )
+
+
+def _drawn_networks(
+    data: TimeSeries,
+    objective: Objective,
+    best: Network,
+    drawn: Sequence[Sequence[Rule]],
+    seed: int,
+) -> Iterator[Network]:
+    problem, rng, rates = objective.problem, np.random.default_rng(seed), best.rates.to_numpy()
+    errors = np.zeros(len(rates))
+    if problem.rates is None and objective.rate_errors is not None:
+        errors = objective.rate_errors * ~problem.experiment.is_input
+    columns = _users_order(data, problem)[1]
+    for rules in drawn:
+        own = (rates + rng.normal(0, errors)[columns]).clip(rates / 4, 1)
+        yield Network(_by_name(data, problem, rules), best.noise, own, origin=best.origin)
 
 
 def _users_order(data: TimeSeries, problem: Problem) -> tuple[list[str], Ints]:

@@ -6,7 +6,7 @@ from grnopt.networks.rule import Rule
 from grnopt.search.rounds import CUT_SHORT, Searched
 from grnopt.search.task import N_DRAWS
 
-MOST_GENES = 300  # beyond this the draws would outweigh the result
+MOST_GENES = 1_000  # beyond this the draws would outweigh the result
 
 
 def drawn_rules(searched: Searched, seed: int) -> list[list[Rule]]:

@@ -101,7 +101,9 @@ class _Sum(Objective):
             evidence.noise,
             evidence.cost,
         )
-        self.rates = evidence.rates
+        self.rates, self.rate_errors = evidence.rates, evidence.rate_errors
+        self.independent = evidence.independent
+        self.activities, self.equations = evidence.activities, evidence.equations
         self.estimates, self.notes = dict(evidence.estimates), evidence.notes
 
     def score(self, batch: Batch) -> Floats:
@@ -116,6 +118,12 @@ class _Sum(Objective):
 
     def draw_rules(self, wirings: Sequence[Wiring], rng: np.random.Generator) -> list[Rule]:
         return self._evidence.draw_rules(wirings, rng)
+
+    def worth(self, target: int, regulators: Ints) -> Floats | float:
+        return self._evidence.worth(target, regulators)
+
+    def signs(self, target: int, regulators: Ints) -> Floats | float:
+        return self._evidence.signs(target, regulators)
 
     def final_score(self, network: Network) -> float | None:
         score = self._evidence.final_score(network)

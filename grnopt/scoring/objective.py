@@ -35,6 +35,8 @@ class Objective(ABC):
     noise: float | None = None
     #: The rates that they assume, in the order of `problem.genes`. None is all 1.
     rates: Floats | None = None
+    #: Their posterior standard deviations, by which the drawn networks' rates scatter.
+    rate_errors: Floats | None = None
     #: A far cheaper stand-in in the same units, which searchers may use without being charged.
     hint: GeneObjective | None = None
     #: A rough guess, not a timing, of the seconds that one whole network takes to score.

@@ -216,7 +216,6 @@ def test_b_subtilis_beats_correlation_and_claims_nothing(shared, benchmark):
     assert figures["likely"] == 0
 
 
-def test_dream4_gains_from_its_knockouts(shared, benchmark):
-    stem = shared / "dream4" / "size100" / "insilico_size100_1"
-    truth = grnopt.read_edges(f"{stem}_goldstandard_signed.tsv")
-    assert precision(benchmark["with_knockouts"](stem), truth) > 0.75
+def test_dream4_gains_from_its_knockouts(shared):
+    case = grnopt.datasets.dream(shared / "dream4", 100, knockouts=True)(0)
+    assert precision(case.data, case.truth) > 0.75

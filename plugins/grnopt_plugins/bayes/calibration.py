@@ -222,7 +222,13 @@ class Calibration:
         if smoothed or not self.grid.synchronous or self._seen.steady:
             final.noise = min(float(self._timings[:, 1].mean()), 0.499)
         if not self.grid.synchronous:
-            final.rates = self._timings[:, 0].copy()
+            final.rates, final.rate_errors = (
+                self._timings[:, 0].copy(),
+                np.zeros(len(self._timings)),
+            )
+            for gene, weights in enumerate(self._weights):
+                squares = (self.grid.cells(gene)[0] - final.rates[gene]) ** 2
+                final.rate_errors[gene] = np.sqrt(weights.sum(axis=0) @ squares)
         if smoothed and self._states.complete:
             likeliest = grnopt.Transitions.of(smoothed.smoother.likeliest())
             grid, apparent = self._apparent

@@ -58,7 +58,8 @@ class Sampled(grnopt.GeneObjective):
         self._rules, self._priors = rules, priors
         self._odds = logit((counts / (n + 1)).clip(_UNSEEN, 1 - 1 / (n + 2)))
 
-        rates = np.take_along_axis(priors.rates, rules[:, :, RATE].T, axis=1).mean(axis=1)
+        drawn = np.take_along_axis(priors.rates, rules[:, :, RATE].T, axis=1)
+        rates, self.rate_errors = drawn.mean(axis=1), ((1 - drawn) ** steps).std(axis=1)
         noises = priors.noises[rules[:, :, NOISE]].mean(axis=0)
         self.rates, self.noise = 1 - (1 - rates) ** steps, min(float(noises.mean()), 0.499)
         misread = round(float(np.mean([sample.misread for sample in samples])), 3)

@@ -46,6 +46,8 @@ class Fitter:
     def equations(self, edges: Ints, n_draws: int, rng: np.random.Generator) -> Equations | None:
         """For rows of draw, target and regulator, in the order of the targets. A lone draw gets
         the mean coefficients. None if the time runs out."""
+        if self.clock.overdue():
+            return None
         data, timeline, n_genes = self.data, self.dynamics.timeline, len(self.kinetics)
         scale, clamps = Scale.of(data.values, data.is_input), data.clamped[timeline.series].T
         states = np.where(clamps < 0, scale.states(timeline.values(data)).T, clamps)

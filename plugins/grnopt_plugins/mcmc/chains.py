@@ -70,6 +70,7 @@ class Chains:
         for count in np.diff([*range(0, sweeps, at_once), sweeps]).tolist():
             draws = self._task.rng.random((n, count * per_sweep, 3))
             steps = np.zeros(n, np.int64)
+            trace = np.empty((n, min(count, TUNING.traced), self._states.shape[2]), np.int32)
             burn_in = (TUNING.burn_in - self.sweeps) * per_sweep
             while True:
                 if self.n_scans + n > len(self._scans):
@@ -77,7 +78,7 @@ class Chains:
                 n_requests = _walk(
                     self._states, self._levels, steps, draws, burn_in, TUNING.cold_steps,
                     self._betas, self._ends, self._salts, self._index, self._scans, self.n_scans,
-                    self._requests, self._mass, self._visits,
+                    self._requests, self._mass, self._visits, trace,
                 )  # fmt: skip
                 if not n_requests:
                     break
@@ -85,7 +86,9 @@ class Chains:
                 if give_up():
                     return False
             self.sweeps += count
-            self.draws += [[*takewhile((-1).__ne__, row)] for row in self._states[:, 0].tolist()]
+            burnt = max(burn_in, 0) * trace.shape[1] // draws.shape[1]
+            rows = trace[:, burnt:].reshape(-1, trace.shape[2]).tolist()
+            self.draws += [[*takewhile((-1).__ne__, row)] for row in rows]
         return True
 
     def _scan(self, requests: Ints) -> None:
@@ -155,8 +158,12 @@ def _walk(
     requests: Ints,
     mass: Floats,
     visits: Floats,
+    trace: Ints,
 ) -> int:
-    """Run each chain until its draws end or it needs a scan. Returns the number of requests."""
+    """Run each chain until its draws end or it needs a scan. Returns the number of requests.
+
+    `trace` gets each chain's cold state at evenly spaced steps.
+    """
     n_requests, phases = 0, cold_steps + len(betas) - 1
     for chain in range(len(states)):
         while steps[chain] < draws.shape[1]:
@@ -220,5 +227,7 @@ def _walk(
                         state[i], colder[i] = colder[i], state[i]
                     levels[chain, level] = levels[chain, level - 1]
                     levels[chain, level - 1] = reached
+            for i in range(len(state)):
+                trace[chain, step * trace.shape[1] // draws.shape[1], i] = states[chain, 0, i]
             steps[chain] += 1
     return n_requests
