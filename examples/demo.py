@@ -16,7 +16,7 @@ print(
     f"\n2. The network, with no prior and no settings: {metrics.tp:.0f} of the "
     f"{metrics.tp + metrics.fn:.0f} true edges and {metrics.fp:.0f} false, F1 {metrics.f1:.2f}"
 )
-print(*str(result.network).splitlines()[5:9], "...", sep="\n")
+print(*str(result.network).splitlines()[6:9], "...", sep="\n")
 
 effects = result.effects({"Cdh1": 0}).set_index("gene").drop("Cdh1")
 knocked_out = truth.simulate(400, n_series=200, clamps={"Cdh1": 0}).to_frame().query("time >= 200")
@@ -34,4 +34,4 @@ check = grnopt.check(data)
 path = Path(tempfile.mkdtemp(prefix="grnopt-"), "report.html")
 result.report(path, data, check)
 print(f"\n5. {check.verdict.partition('. ')[0]}. The report: {path}")
-print("\nOn your own data: .venv/bin/grnopt infer FILE --check -o report.html")
+print("On your own data: .venv/bin/grnopt infer FILE --check -o report.html")

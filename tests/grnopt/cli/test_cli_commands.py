@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import grnopt
+from grnopt.cli.arguments import make_parser
 
 ROOT = Path(__file__).parents[3]
 STUDY = """
@@ -154,13 +155,8 @@ def test_the_commands_of_the_manual_run(run):
     page = (ROOT / "docs" / "command-line.md").read_text("utf-8")
     Path("study.toml").write_text(re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1])
     commands = re.findall(r"^grnopt (.*)", page.replace("\\\n", ""), re.MULTILINE)
-    assert {command.split()[0] for command in commands} == {
-        "infer",
-        "sheet",
-        "compare",
-        "simulate",
-        "plugins",
-    }
+    documented = {command.split()[0] for command in commands}
+    assert documented == set(re.findall(r"^    (\w+) ", make_parser().format_help(), re.MULTILINE))
     for command in commands:
         done = run(command)
         assert done.status == 0, (command, done.messages)
