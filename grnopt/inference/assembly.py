@@ -66,7 +66,7 @@ def assemble(data: TimeSeries, searched: Searched, settings: Settings) -> Result
         activities=objective.activities,
         draws=tuple(_drawn_networks(data, objective, network, drawn, settings["seed"])),
         equations=equations,
-        source=Source.of(data, problem.thresholds()[columns, 0], by_rules=boolean),
+        source=Source.of(data, problem, by_rules=boolean),
     )
 
 

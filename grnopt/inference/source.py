@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from grnopt._base.arrays import Floats
 from grnopt.data.series import TimeSeries
+from grnopt.scoring.problem import Problem
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,9 +32,10 @@ class Source:
     levels: pd.DataFrame
 
     @classmethod
-    def of(cls, data: TimeSeries, cuts: Floats, *, by_rules: bool) -> Source:
-        """`cuts` has a threshold for each gene and input."""
-        every = data.with_inputs()
+    def of(cls, data: TimeSeries, problem: Problem, *, by_rules: bool) -> Source:
+        """The levels are those that the scorer saw, which may have left out a failed sample."""
+        every = problem.experiment.select(data.with_inputs().genes)
+        cuts = problem.thresholds()[pd.Index(problem.genes).get_indexer(pd.Index(every.genes)), 0]
         values, averaged = every.values, every.averaged()
         # Steady states come last, and a gene that the first sample lacks has its next value.
         ordered = averaged.values[np.argsort(averaged.steady, kind="stable")]

@@ -54,6 +54,15 @@ def test_continuous_courses_are_in_the_datas_units(continuous, relaxing):
     pd.testing.assert_frame_equal(continuous.predict(10, first), continuous.predict(10))
 
 
+def test_a_failed_sample_is_not_the_start():
+    data, _ = grnopt.datasets.kinetics.hill(10, 0, grnopt.datasets.kinetics.intensities)
+    values = data.values.copy()
+    values[0] = 0
+    with pytest.warns(GrnoptWarning, match="look failed"):
+        result = grnopt.infer(replace(data, values=values))
+    assert result.predict(0)["mean"].to_numpy() == pytest.approx(values[1])
+
+
 def test_answers_do_not_depend_on_the_order_of_the_genes(continuous, relaxing):
     turned = grnopt.infer(relaxing().select("DCBA"[i] for i in range(4))).effects({"B": 1})
     pd.testing.assert_frame_equal(turned[::-1].reset_index(drop=True), continuous.effects({"B": 1}))
