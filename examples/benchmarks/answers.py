@@ -179,4 +179,4 @@ def speed(seed):
 
 if __name__ == "__main__":
     parts = clamps, knockouts, boolean_loop, continuous_loop, checks, speed
-    run_parts(__doc__, *parts, data=None, seed=5000, networks=8)
+    run_parts(__doc__, *parts, data=None, seed=6000, networks=8)

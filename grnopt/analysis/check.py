@@ -22,6 +22,7 @@ from .question import any_ensemble
 
 _FOLDS = 4
 _CLEAR = 1.645  # standard errors by which the network must win: a one-sided test at 5%
+_WORTH = 0.99  # of a rival's error; a stray edge among unrelated genes can win by less
 RIVALS = {
     "no_change": '"nothing changes"',
     "gene_mean": "each gene's mean",
@@ -173,7 +174,7 @@ def _own_past(known: Floats, new: Floats) -> Floats:
 def _beaten(squares: Floats, means: Floats) -> dict[str, bool]:
     """A paired test over the samples, in which each gene counts alike."""
     shares = squares[:, ~np.isnan(squares[0]).all(axis=1)] / (means.mean(axis=0) + 1e-300)
-    gains = np.nansum(shares[1:4] - shares[[0, 0, 4]], axis=2)
+    gains = np.nansum(_WORTH * shares[1:4] - shares[[0, 0, 4]], axis=2)
     clear = gains.mean(axis=1) * np.sqrt(gains.shape[1] - 1) > _CLEAR * gains.std(axis=1)
     return dict(zip(RIVALS, clear.tolist(), strict=True))
 

@@ -89,13 +89,13 @@ def _chance(p: float, seed: np.uint64) -> tuple[np.uint64, np.uint64]:
     The digits are from SplitMix64.
     """
     below, undecided = (_ALL if p >= 1 else _NONE), (_ALL if 0 < p < 1 else _NONE)
+    coming = np.int64(p * 2.0**62) << 2  # p's digits, of which the next is the sign
     while undecided:
         seed += np.uint64(0x9E3779B97F4A7C15)
         digits = (seed ^ (seed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
         digits = (digits ^ (digits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
         digits ^= digits >> np.uint64(31)
-        own = _ALL if p >= 0.5 else _NONE
-        p = 2 * p - (p >= 0.5)
+        own, coming = np.uint64(coming >> 63), coming << 1
         below |= undecided & own & ~digits
         undecided &= ~(own ^ digits)
     return below, seed
