@@ -1,11 +1,12 @@
 """Answers from fitted equations."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice, pairwise
 
 import numpy as np
 
-from grnopt._base.arrays import Floats
+from grnopt._base.arrays import Bools, Floats
 from grnopt.data.series import TimeSeries
 from grnopt.networks.equations import Equations
 
@@ -22,11 +23,15 @@ class ContinuousEnsemble(Ensemble):
     def __init__(self, equations: Equations) -> None:
         self._equations, self.genes, self.edges = equations, equations.genes, equations.edges
         self.n_draws, self.step = len(equations.basals), equations.interval
+
+    @cached_property
+    def _differ(self) -> Bools:
+        """(draws, draws, genes): whether two draws give the gene different regulators."""
         # A draw's regulators of a gene, as one number.
         marks = np.random.default_rng(0).integers(1 << 40, size=len(self.genes))
-        sets = np.zeros(equations.basals.shape, np.int64)
+        sets = np.zeros(self._equations.basals.shape, np.int64)
         np.add.at(sets, (self.edges[:, 0], self.edges[:, 1]), marks[self.edges[:, 2]])
-        self._differ = sets[:, None] != sets
+        return np.asarray(sets[:, None] != sets)
 
     def states(self, values: Floats) -> Floats:
         return self._equations.scale.states(values)

@@ -8,6 +8,8 @@ from grnopt.networks.equations import Equations
 from grnopt.search.rounds import CUT_SHORT, Searched
 from grnopt.search.task import N_DRAWS
 
+from .ranking import weighed
+
 
 def fitted_equations(searched: Searched, candidates: pd.DataFrame, seed: int) -> Equations | None:
     """Fitted to networks drawn from the posterior, or without one to the network found."""
@@ -43,9 +45,7 @@ def _believed(searched: Searched, rng: np.random.Generator) -> Ints:
     for target, best in enumerate(searched.wirings):
         draws = searched.ledgers[target].draws or [[best]] * N_DRAWS
         rows = [(d, target, r) for d, (wiring,) in enumerate(draws) for r in wiring.regulators]
-        edges, candidates = np.array(rows, int).reshape(-1, 3), plan.problem.candidates(target)
-        prior = np.where(candidates.required, 1, np.nan_to_num(candidates.probabilities))
-        doubt = 1 - prior[candidates.regulators.searchsorted(edges[:, 2])]
-        doubt *= 1 - plan.objective.worth(target, edges[:, 2])
+        edges = np.array(rows, int).reshape(-1, 3)
+        doubt = 1 - weighed(plan, target, edges[:, 2], np.ones(len(edges)))
         parts.append(edges[rng.random(len(edges)) >= doubt])
     return np.concatenate(parts)

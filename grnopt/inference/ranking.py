@@ -104,11 +104,11 @@ def _column(
         probabilities[np.searchsorted(regulators, posterior[0])] = posterior[1]
     if plan.objective.independent:
         probabilities = np.where(candidates.required, 1, expit(gains))
-    probabilities = _weighed(plan, target, regulators, probabilities)
+    probabilities = weighed(plan, target, regulators, probabilities)
     return _shortened(_Column(regulators, present, signs, gains, probabilities)), float(scores[0])
 
 
-def _weighed(plan: Plan, target: int, regulators: Ints, posterior: Floats) -> Floats:
+def weighed(plan: Plan, target: int, regulators: Ints, posterior: Floats) -> Floats:
     """The posterior as far as the objective can be trusted, and beyond that the user's prior."""
     if np.all((worth := plan.objective.worth(target, regulators)) == 1):
         return posterior
@@ -139,7 +139,7 @@ def _bare(plan: Plan, wiring: Wiring, posterior: _Posterior | None) -> _Column:
     signs, gains, probabilities = np.full((3, len(regulators)), np.nan)
     probabilities[regulators.searchsorted(likely)] = chances
     if posterior:
-        probabilities = _weighed(plan, wiring.target, regulators, probabilities)
+        probabilities = weighed(plan, wiring.target, regulators, probabilities)
     present = np.isin(regulators, wiring.regulators)
     return _shortened(_Column(regulators, present, signs, gains, probabilities))
 

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from grnopt._base.arrays import Bools, Floats, Ints
 from grnopt._base.kernels import kernel
 from grnopt.data.scale import Scale
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 CEILING = 1.05  # no data speak for levels far above the highest seen
 
@@ -57,6 +60,8 @@ class Equations:
 
     @cached_property
     def _matrix(self) -> csr_array:
+        from scipy.sparse import csr_array  # slow to import, and only `suggest` needs it
+
         width = self.weights.shape[1]
         rows = self.edges[:, 0] * len(self.genes) + self.edges[:, 1]
         columns = (self.edges[:, [2]] * width + np.arange(width)).ravel()

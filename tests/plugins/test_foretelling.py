@@ -43,3 +43,23 @@ def test_edges_that_hold_in_only_one_part_lower_the_worth():
 
     assert worth(holds=True) > 0.98
     assert worth(holds=False) < 0.5
+
+
+def test_a_scorers_doubt_survives_the_prior_that_grnopt_adds():
+    class Doubting(grnopt.GeneObjective):
+        def score_gene(self, target, sets):
+            return 30.0 * sets.sizes
+
+        def worth(self, target, regulators):
+            return 0.5
+
+    class Scorer(grnopt.Scorer):
+        log_probability = ignores_signs = True
+
+        def objective(self, problem):
+            return Doubting(problem)
+
+    data = series(np.random.default_rng(0).integers(2, size=(2, 10, 2)))
+    edge = pd.DataFrame({"regulator": ["G0"], "target": ["G1"], "probability": [0.2]})
+    result = grnopt.infer(data, scorer=Scorer(), prior=grnopt.Prior.from_frame(edge))
+    assert sorted(result.ranking().probability) == pytest.approx([0.5, 0.5, 0.5, 0.6])

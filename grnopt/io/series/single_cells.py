@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from grnopt._base.arrays import Floats
 from grnopt._base.checks import check_count
@@ -144,6 +143,8 @@ def _matrix(
 
 def _means(point_of: Any, matrix: Any, cells: Any = None) -> Floats:
     """The mean at each point of these rows of the matrix. NaN counts as not measured."""
+    from scipy import sparse  # slow to import, and this module loads with every reader
+
     cells = point_of if cells is None else cells
     shape = point_of.max() + 1, matrix.shape[0]
     members = sparse.csr_array((np.ones(len(cells)), (point_of[: len(cells)], cells)), shape)

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from grnopt import Problem, States
 
 from .tuning import TUNING
@@ -34,7 +32,5 @@ class Timing:
     def fine(self) -> States:
         """The states with hidden steps between the samples."""
         data = self.problem.data
-        spacings = np.diff(data.times)[np.diff(data.series) == 0]
-        step = (np.median(spacings) if self.uneven else data.step) / TUNING.hidden_steps
-        finer = replace(data, step=float(step), rounds=True).on_steps()
+        finer = replace(data, step=data.usual_step / TUNING.hidden_steps, rounds=True).on_steps()
         return States.of(finer, self.problem.thresholds())

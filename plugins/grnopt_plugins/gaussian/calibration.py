@@ -150,9 +150,11 @@ class Calibration:
         )
 
     def trials(self) -> Iterator[float]:
+        if self.confounded:
+            return
         dynamics = self.dynamics
         parts = Parts(dynamics.levels.responses[self.panel], dynamics.timeline)
-        for target in [] if self.confounded else _spread(self.panel, TUNING.panel):
+        for target in _spread(self.panel, TUNING.panel):
             if self.problem.clock.expired(0.6):
                 break
             rivals = np.setdiff1d(self.problem.candidates(target).regulators, target)
