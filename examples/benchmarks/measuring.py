@@ -3,12 +3,16 @@
 import argparse
 import inspect
 import io
+import resource
 import shutil
 import subprocess
 import tempfile
 import time
 import timeit
 import warnings
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 
 import pandas as pd
@@ -54,6 +58,31 @@ def best_fit(data):
 
 def show(table):
     print(table.round(3).to_string(), end="\n\n", flush=True)
+
+
+def alone(make, n_jobs):
+    """Wall seconds, and peak MB over this process and its workers."""
+    from joblib.externals.loky import get_reusable_executor
+
+    data, truth, options = make()
+    grnopt.infer(data.select(data.genes[:30]), scorer=options.get("scorer"))
+    result = grnopt.infer(data, **options, n_jobs=n_jobs, progress=False)
+    get_reusable_executor().shutdown()  # workers are accounted for once they have ended
+    own, workers = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    return {
+        "seconds": result.seconds,
+        "MB": (own.ru_maxrss + n_jobs * workers.ru_maxrss) // 1024,
+        "average precision": grnopt.evaluate(result, truth).average_precision,
+    }
+
+
+def show_alone(make, runs, names, seed):
+    """Each run, whose last item is its n_jobs, in a new process."""
+    rows = {}
+    for run in runs:
+        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+            rows[run] = pool.submit(alone, partial(make, *run[:-1], seed), run[-1]).result()
+    show(pd.DataFrame(rows).T.rename_axis([*names, "n_jobs"]))
 
 
 def run_parts(description, *parts, **defaults):

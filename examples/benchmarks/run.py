@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-OWN_DATA = ["speed", "likelihood", "searchers", "reading", "comparing"]
+OWN_DATA = ["speed", "genome", "likelihood", "searchers", "reading", "comparing"]
 PUBLIC_DATA = ["networks", "boolean", "continuous", "real", "answers"]
 
 if __name__ == "__main__":

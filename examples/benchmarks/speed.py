@@ -1,23 +1,19 @@
 """Seconds and memory of every pairing, of the framework itself, and of the command line."""
 
 import os
-import resource
 import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import product
-from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from measuring import best_fit, run_parts, seconds, show
+from measuring import best_fit, run_parts, seconds, show, show_alone
 
 import grnopt
-from grnopt.datasets import kinetics
 
 
 def simulated(n_genes, seed, length=31, missing=0.0):
@@ -114,51 +110,11 @@ def boolean_run(n_genes, length, scorer, seed):
     return truth.simulate(length, 10, seed=seed), truth, {"scorer": scorer}
 
 
-def continuous_run(n_genes, n_regulators, n_series, known, seed):
-    """Series of 20 samples. `known` is the share of the edges that the prior gives."""
-    data, truth = kinetics.discrete(n_genes, seed, n_series, 20, n_regulators)
-    regulators = data.genes[:n_regulators]
-    prior = grnopt.Prior.from_frame(truth.sample(frac=known, random_state=0), regulators=regulators)
-    return data, truth, {"prior": prior}
-
-
-def alone(make, n_jobs):
-    """Wall seconds, and peak MB over this process and its workers."""
-    from joblib.externals.loky import get_reusable_executor
-
-    data, truth, options = make()
-    grnopt.infer(data.select(data.genes[:30]), scorer=options.get("scorer"))
-    result = grnopt.infer(data, **options, n_jobs=n_jobs, progress=False)
-    get_reusable_executor().shutdown()  # workers are accounted for once they have ended
-    own, workers = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    return {
-        "seconds": result.seconds,
-        "MB": (own.ru_maxrss + n_jobs * workers.ru_maxrss) // 1024,
-        "average precision": grnopt.evaluate(result, truth).average_precision,
-    }
-
-
-def show_alone(make, runs, names, seed):
-    """Each run, whose last item is its n_jobs, in a new process."""
-    rows = {}
-    for run in runs:
-        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            rows[run] = pool.submit(alone, partial(make, *run[:-1], seed), run[-1]).result()
-    show(pd.DataFrame(rows).T.rename_axis([*names, "n_jobs"]))
-
-
 def growth(seed):
     """Boolean data with ten times the genes or the length, and the default searcher."""
     sizes = [(100, 31, 1), (100, 301, 1), (1000, 31, 1)]
     runs = [(*size[:2], scorer, size[2]) for scorer in ("tsallis", "bayes") for size in sizes]
     show_alone(boolean_run, [*runs, (5000, 31, "tsallis", 2)], ["genes", "states", "scorer"], seed)
-
-
-def genome(seed):
-    """Continuous data up to a whole genome, with no settings."""
-    runs = [(100, 100, 10, 0, 1), (1000, 1000, 10, 0, 1)]
-    runs += [(20_000, 1500, 5, known, 2) for known in (0, 0.5)]
-    show_alone(continuous_run, runs, ["genes", "regulators", "series", "known"], seed)
 
 
 def command_line(seed):
@@ -185,5 +141,5 @@ def command_line(seed):
 
 
 if __name__ == "__main__":
-    parts = defaults, tsallis, pairings, framework, growth, genome, command_line
+    parts = defaults, tsallis, pairings, framework, growth, command_line
     run_parts(__doc__, *parts, seed=1000)
