@@ -1,16 +1,22 @@
 """Each kernel of the gaussian scorer against the dense or plain form of the same thing."""
 
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import log_ndtr, logsumexp
+from scipy.special import log_ndtr, logit, logsumexp
 
 import grnopt
+from grnopt.datasets import kinetics
+from grnopt_plugins.gaussian.calibration import Calibration
+from grnopt_plugins.gaussian.design import Design, _lay_out
+from grnopt_plugins.gaussian.equations import _substitute
 from grnopt_plugins.gaussian.factors import Factors
 from grnopt_plugins.gaussian.kalman import Filter
-from grnopt_plugins.gaussian.levels import Lag, _fade, _fill, predictors
+from grnopt_plugins.gaussian.kinetics import climb
+from grnopt_plugins.gaussian.levels import Lag, _fade, _fill, predictors, previous
 from grnopt_plugins.gaussian.listed import fit_listed
 from grnopt_plugins.gaussian.regression import FIXED, Regression
 from grnopt_plugins.gaussian.timeline import Timeline
@@ -28,6 +34,14 @@ def ragged(rng):
     values = rng.random((3, len(timeline.steps)))
     values[rng.random(values.shape) < 0.3] = np.nan
     return timeline, values
+
+
+def filtered(response, timeline, rate, error, steady, drive):
+    """One gene's filter, and the drive's part in its innovations."""
+    own = np.array([[np.log(rate), logit(error), np.log(steady)]])
+    genes = Filter.of(response[None], timeline, own)
+    whitened = genes.whiten(np.array(drive)[None, :, None], np.array([3.0]))
+    return Filter._make(part[0] for part in genes), whitened[0, :, 0] / 3
 
 
 def stretches(timeline):
@@ -53,8 +67,7 @@ def test_the_filter_whitens_the_dense_model(seed):
     timeline, values = ragged(rng)
     response, drive = values[0], rng.normal(size=len(timeline.steps))
     rate, error = rng.uniform(0.1, 2), rng.uniform(0.05, 0.95)
-    gene = Filter.of(response, timeline, rate, error, 1.0)
-    whitened = gene.whiten(drive[None].copy(), 3.0)[0] / 3
+    gene, whitened = filtered(response, timeline, rate, error, 1.0, drive)
 
     squares = log_det = count = 0
     for part in stretches(timeline):
@@ -71,7 +84,7 @@ def test_the_filter_whitens_the_dense_model(seed):
         squares += miss @ np.linalg.solve(covariance, miss)
         log_det, count = log_det + np.linalg.slogdet(covariance)[1], count + len(seen)
     assert np.sum((gene.innovations - whitened) ** 2) == pytest.approx(squares)
-    assert (gene.log_det, gene.count) == pytest.approx((log_det, count))
+    assert (gene.log_dets, gene.counts) == pytest.approx((log_det, count))
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -111,9 +124,10 @@ class Dense:
         pulse = np.tile(np.arange(12) < 6, 4) * rng.uniform(1, 3, 48) * stimulated
         self.pulses = np.repeat(np.eye(4), 12, axis=1) * pulse
         self.y = self.columns[2 * FIXED] + [2, 0, -0.6, 0] @ self.pulses + rng.normal(size=48)
-        self.fast = Regression(
-            self.y, self.columns, pulse, np.arange(0, 49, 12), self.weight, self.offset
-        )
+        terms = self.y, self.columns.T, self.weight, self.offset
+        self.fast = Regression(*(np.array([term], order="C") for term in terms))
+        if stimulated:
+            self.fast = self.fast.stimulated(pulse[None], np.arange(0, 49, 12))
 
     def design(self, regulators, hit=()):
         pairs = [*range(FIXED), *(FIXED + r for r in regulators if r >= 0)]
@@ -130,15 +144,16 @@ class Dense:
         return self.evidence(regulators, hit) + prior
 
 
-def test_evidence_is_the_dense_one_whatever_was_scored_before():
-    dense, rng = Dense(0, 80, stimulated=False), np.random.default_rng(0)
-    scattered = np.array([rng.permutation(80)[:5] for _ in range(150)], np.int32)
+@pytest.mark.parametrize("n", [40, 80])
+def test_evidence_is_the_dense_one_whatever_was_scored_before(n):
+    dense, rng = Dense(0, n, stimulated=False), np.random.default_rng(0)
+    scattered = np.array([rng.permutation(n)[:5] for _ in range(150)], np.int32)
     scattered[np.arange(5) >= rng.integers(6, size=(150, 1))] = -1
     run = np.array([[3, 9, j, -1, -1] for j in range(10, 30)], np.int32)
     sets = np.concatenate([run, scattered, run])
     expected = [dense.evidence(row) for row in sets]
-    np.testing.assert_allclose(dense.fast.evidence(sets), expected, rtol=1e-9)
-    np.testing.assert_allclose(dense.fast.evidence(sets[::-1].copy())[::-1], expected, rtol=1e-9)
+    np.testing.assert_allclose(dense.fast.evidence(sets)[0], expected, rtol=1e-9)
+    np.testing.assert_allclose(dense.fast.evidence(sets[::-1].copy())[0, ::-1], expected, rtol=1e-9)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -147,7 +162,7 @@ def test_the_greedy_sum_over_stimuli_is_near_the_whole_sum(seed):
     sets = np.array([[-1, -1], [0, -1], [0, 1], [0, 2], [2, 0], [3, 1]], np.int32)
     hits = [hit for size in range(5) for hit in combinations(range(4), size)]
     whole = [logsumexp([dense.joint(row, hit) for hit in hits]) for row in sets]
-    scores = dense.fast.evidence(sets)
+    (scores,) = dense.fast.evidence(sets)
     np.testing.assert_allclose(scores, whole, atol=0.15)
     assert scores[3] == pytest.approx(scores[4])
 
@@ -156,7 +171,7 @@ def test_the_fit_is_ridge_regression_with_the_likely_stimuli():
     dense = Dense(1, 3, stimulated=True)
     design = dense.design(range(3), hit=[0, 2])
     ridge = np.linalg.solve(design @ design.T + np.eye(len(design)), design @ dense.y)
-    coefficients, stimulated, noise = dense.fast.fit()
+    (coefficients,), (stimulated,), (noise,) = dense.fast.fit()
     np.testing.assert_allclose(coefficients, ridge[:-2])
     np.testing.assert_allclose(stimulated, ridge[-2:] @ design[-2:])
     assert noise == pytest.approx((dense.y - ridge @ design) @ dense.y / (2 * dense.weight))
@@ -165,7 +180,7 @@ def test_the_fit_is_ridge_regression_with_the_likely_stimuli():
 def test_a_sign_weighs_the_evidence_by_its_posterior_probability():
     dense, signs = Dense(2, 4, stimulated=False), np.array([-1, 0, 1, -1], np.int8)
     sets = np.array([[0, 1, 2], [3, 1, -1], [1, -1, -1]], np.int32)
-    for row, score in zip(sets, dense.fast.evidence(sets, signs), strict=True):
+    for row, score in zip(sets, dense.fast.evidence(sets, signs)[0], strict=True):
         design, own = dense.design(row), row[row >= 0]
         covariance = np.linalg.inv(design @ design.T + np.eye(len(design)))
         means = covariance @ design @ dense.y
@@ -179,10 +194,10 @@ def test_a_steady_state_is_the_end_of_a_long_wait_and_replicates_cut_its_error()
     sheet = pd.DataFrame({"sample": list("abc"), "time": [0, 1, None], "condition": "wt"})
     values = pd.DataFrame({"A": [0.3, 0.5, 0.9]}, list("abc"))
     timeline = Timeline.of(grnopt.TimeSeries.from_samples(values, sheet), np.array([1.0, 1, 4]))
-    gene = Filter.of(values.A.to_numpy(), timeline, 0.5, 0.2, 3.0)
+    gene, whitened = filtered(values.A.to_numpy(), timeline, 0.5, 0.2, 3.0, [5.0, 6, 0.7])
     spread = np.sqrt(3 * (0.8 / (1 - np.exp(-1)) + 0.2 / 4))
     assert gene.innovations[2] == pytest.approx(0.9 / spread)
-    assert gene.whiten(np.array([[5.0, 6, 0.7]]), 1.0)[0, 2] == pytest.approx(0.7 / spread)
+    assert whitened[2] == pytest.approx(0.7 / spread)
 
 
 @pytest.mark.parametrize("n_factors", [0, 1, 3])
@@ -204,3 +219,55 @@ def test_the_fit_to_listed_pairs_recovers_the_weights_and_the_coverage():
     found, coverage = fit_listed(features, 1.0 * listed, np.ones(40_000), 1.0)
     np.testing.assert_allclose(found, weights, atol=0.2)
     assert coverage == pytest.approx(0.7, abs=0.03)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_columns_are_the_history_and_the_chosen_curves(seed):
+    rng = np.random.default_rng(seed)
+    timeline, values = ragged(rng)
+    values = np.hstack([values, rng.random((3, 2))])  # two steady states
+    timeline = replace(timeline, rows=np.append(timeline.rows, [16, 17]))
+    curves, places = rng.random((values.shape[1], 5, 2)), rng.integers(5, size=(3, 2))
+    inputs = np.empty((*values.shape, 8))
+    _lay_out(values, timeline.bounds, np.arange(3.0), (2.0, 3.0, 4.0), curves, places, inputs)
+    last = previous(values, timeline)
+    change = last - previous(last, timeline)
+    history = np.nan_to_num([2 * last, 3 * change, 4 * previous(change, timeline)])
+    for g, columns in enumerate(inputs):
+        chosen = curves[:, places[g]].reshape(-1, 4)
+        np.testing.assert_allclose(
+            columns, np.c_[np.full(len(columns), g), history[:, g].T, chosen]
+        )
+
+
+def test_genes_side_by_side_are_fitted_as_each_alone():
+    data = replace(kinetics.discrete(12, 0)[0], stimulus=(2, 7))
+    problem = grnopt.Problem(data, grnopt.get_model("agn"), grnopt.get_discretizer("mean"))
+    dynamics, rng = Calibration.of(problem, 400, 2).dynamics, np.random.default_rng(0)
+    targets, sets, own = np.arange(4), [(1, 5, 7), (), (2, 3), (9,)], rng.uniform(0.2, 1, (4, 4))
+    together = Design.of(dynamics, targets, sets)
+    for g in targets:
+        alone = Design.of(dynamics, targets[[g]], [sets[g]])
+        for ask in (Design.residuals, Design.effects, lambda d, k: d.regression(k).full_evidence()):
+            np.testing.assert_allclose(ask(together, own)[g], ask(alone, own[[g]])[0], atol=1e-9)
+
+
+def test_each_gene_climbs_to_its_own_peak_within_the_limits():
+    peaks = np.array([[2.2, 0.1], [-3.1, 4.0], [9.0, -1.8]])
+
+    def merit(rows, trial):
+        return -((trial - peaks[rows]) ** 2).sum(axis=1)
+
+    best, top = climb(merit, np.zeros((3, 2)), {0: 1.0, 1: 2.0}, (-5, 5))
+    assert best.tolist() == [[2, 0], [-3, 4], [5, -2]]
+    np.testing.assert_allclose(top, merit(np.arange(3), best))
+
+
+def test_drawn_coefficients_solve_their_sets_triangle():
+    rng = np.random.default_rng(0)
+    factors, luck = np.tril(rng.uniform(1, 2, (2, 4, 4))), rng.normal(size=(3, 3))
+    places, which, found = np.array([[0, 1, 3], [0, 2, 4]]), np.array([1, 0, 1]), np.zeros((3, 5))
+    _substitute(factors, places, which, luck.copy(), found)
+    for draw, own in enumerate(which):
+        expected = np.linalg.solve(factors[own, :3, :3].T, factors[own, 3, :3] + luck[draw])
+        np.testing.assert_allclose(found[draw, places[own]], expected)

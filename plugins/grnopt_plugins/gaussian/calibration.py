@@ -7,15 +7,17 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from grnopt import Finding, Floats, GeneObjective, Problem, TimeSeries, survey
+from grnopt import Finding, Floats, GeneObjective, Ints, Problem, TimeSeries, survey
 
 from .coexpression import Coexpression
 from .courses import merge_replicates
-from .dynamics import Dynamics, Kinetics
+from .design import Design, designs
+from .dynamics import Dynamics
 from .equations import Fitter
 from .factors import Factors, is_misfit
 from .foretelling import Parts, trials
 from .interventions import Interventions
+from .kinetics import ERROR, RATE, SCALE, STEADY, climb, usual_kinetics
 from .levels import Lag, Levels
 from .objective import GaussianObjective
 from .pooling import pool
@@ -36,14 +38,14 @@ class Calibration:
         regulators: each gene's, in the rough network.
         findings: what the latest survey of each gene found.
         window: the stimulus window, if it was found from the data.
-        typical_rate: the median log_rate, on which each gene's prior is centred.
+        typical_rate: the median log rate, on which each gene's prior is centred.
         confounded: whether the dynamics were given up after the panel.
     """
 
     problem: Problem
     data: TimeSeries
     dynamics: Dynamics
-    kinetics: list[Kinetics]
+    kinetics: Floats
     sparsity: Sparsity
     targets: list[int]
     regulators: list[tuple[int, ...]]
@@ -70,7 +72,7 @@ class Calibration:
         dynamics = Dynamics.of(timeline, levels, sources, lag, pulse, trust, problem.clock)
         sparsity = Sparsity(problem, dynamics, Interventions(data, timeline, levels), in_degree)
         targets = np.flatnonzero(~np.isnan(levels.responses).all(axis=1) & ~data.is_input).tolist()
-        kinetics = [Kinetics()] * n_genes
+        kinetics = usual_kinetics(n_genes)
         return cls(problem, data, dynamics, kinetics, sparsity, targets, [()] * n_genes)
 
     @property
@@ -109,9 +111,10 @@ class Calibration:
 
     def search(self, targets: list[int], stride: float, *, screens: bool) -> None:
         """If it `screens`, later searches of a gene with many candidates keep to the likeliest."""
-        # The objective follows the changes of each gene's kinetics.
+        self.dynamics.twins.find(targets)
         objective = GaussianObjective(self.dynamics, self.kinetics, self.sparsity)
         starts = {target: [self.regulators[target]] for target in targets}
+        reached = []
         for found in survey(objective, starts, steps=TUNING.moves, in_turn=True):
             self.regulators[found.gene] = found.sets.rows(slice(1)).wirings(0)[0].regulators
             self.findings[found.gene] = found
@@ -121,26 +124,32 @@ class Calibration:
                 likely = np.union1d(met, found.regulators)
                 self.problem.shortlists[found.gene] = likely.tolist()
             self.sparsity.count(found)
-            self.refit(found.gene, stride)
+            reached.append(found.gene)
+        for design in self.designs(reached):
+            if self.problem.clock.expired(0.6):
+                break
+            self.refit(design, stride)
         self.sparsity.update_density()
-        self.typical_rate = float(np.median([self.kinetics[t].log_rate for t in self.panel]))
+        self.typical_rate = float(np.median(self.kinetics[self.panel, RATE]))
+
+    def designs(self, targets: Sequence[int]) -> Iterator[Design]:
+        """These targets with their regulators in the rough network."""
+        return designs(self.dynamics, targets, [self.regulators[target] for target in targets])
 
     def residuals(self) -> Floats:
         """(genes, points) of the panel, with one gene for each set of twins."""
-        dynamics = self.dynamics
-        rows = [
-            dynamics.residuals(target, self.kinetics[target], self.regulators[target])
-            for target in self.panel
-            if dynamics.twins.of(target).min(initial=target) == target
-        ]
-        return np.reshape(rows, (len(rows), len(dynamics.pulse)))
+        twins = self.dynamics.twins
+        targets = [t for t in self.panel if min(twins.of(t), default=t) >= t]
+        rows = [design.residuals(self.kinetics[design.targets]) for design in self.designs(targets)]
+        return np.vstack([np.empty((0, len(self.dynamics.pulse))), *rows])
 
     def worth(self) -> Worth:
         dynamics = self.dynamics
+        others = {t: own for t in self.panel if (own := [r for r in self.regulators[t] if r != t])}
         effects = [
-            dynamics.effect(target, self.kinetics[target], others)
-            for target in self.panel
-            if (others := tuple(r for r in self.regulators[target] if r != target))
+            effect
+            for design in designs(dynamics, list(others), list(others.values()))
+            for effect in design.effects(self.kinetics[design.targets])
         ]
         return Worth(
             inflation(self.residuals(), dynamics.factors, dynamics.trust),
@@ -158,10 +167,11 @@ class Calibration:
             if self.problem.clock.expired(0.6):
                 break
             rivals = np.setdiff1d(self.problem.candidates(target).regulators, target)
-            rows = dynamics.unstimulated(
-                target, self.kinetics[target], self.regulators[target], rivals
-            )
-            power = dynamics.power(int(np.count_nonzero(rows[0])))
+            (design,), kinetics = self.designs([target]), self.kinetics[[target]]
+            genes, columns = Design.of(dynamics, design.targets, [rivals]).whitened(kinetics)
+            unstimulated = genes.innovations - design.fit(kinetics).stimulated
+            rows = dynamics.factors.remove(np.vstack([unstimulated, columns[0].T]))
+            power = dynamics.power(np.count_nonzero(rows[:1], axis=1))
             yield from trials(rows, self.sparsity.log_odds(target)[rivals], parts, power)
 
     def objective(self) -> GeneObjective:
@@ -185,44 +195,32 @@ class Calibration:
         }
         return objective
 
-    def tune(self, target: int, dynamics: Dynamics, stride: float) -> tuple[Kinetics, float]:
-        """Climb in the decay rate, then in the share of error. Gives the log posterior too."""
+    def tune(self, design: Design, stride: float) -> tuple[Floats, Floats]:
+        """Climb in the decay rate, then in the share of error. Gives the log posteriors too."""
+        centre = np.array([self.typical_rate, 0, 0])
+        spreads = np.array([TUNING.rate_sd, TUNING.error_sd, TUNING.steady_sd])
 
-        def merit(kinetics: Kinetics) -> float:
-            fit = dynamics.regression(target, kinetics, self.regulators[target])
-            rate = (kinetics.log_rate - self.typical_rate) / TUNING.rate_sd
-            error, steady = (
-                kinetics.logit_error / TUNING.error_sd,
-                kinetics.log_steady / TUNING.steady_sd,
-            )
-            return fit.full_evidence() - (rate**2 + error**2 + steady**2) / 2
+        def merit(rows: Ints, kinetics: Floats) -> Floats:
+            odd = (((kinetics[:, [RATE, ERROR, STEADY]] - centre) / spreads) ** 2).sum(axis=1)
+            return np.asarray(design.rows(rows).regression(kinetics).full_evidence() - odd / 2)
 
-        best = self.kinetics[target]
-        top = merit(best)
-        steps = {"log_rate": stride, "logit_error": 2 * stride, "log_steady": 2 * stride}
-        for name, step in list(steps.items())[: 2 + self.problem.experiment.steady.any()]:
-            start = best
-            for sign in (1, -1):
-                while abs(moved := getattr(best, name) + sign * step) <= TUNING.limit:
-                    if not (value := merit(trial := best._replace(**{name: moved}))) > top:
-                        break
-                    best, top = trial, value
-                if best is not start:
-                    break
-        return best, top
+        steps = {RATE: stride, ERROR: 2 * stride}
+        steps |= {STEADY: 2 * stride} if self.problem.experiment.steady.any() else {}
+        return climb(merit, self.kinetics[design.targets], steps, (-TUNING.limit, TUNING.limit))
 
-    def refit(self, target: int, stride: float) -> None:
+    def refit(self, design: Design, stride: float) -> None:
         """Update the kinetics. A regulator's effect is taken to be about as large as the gene's
         own spread, which is 1, however small the noise."""
-        self.kinetics[target] = tuned = self.tune(target, self.dynamics, stride)[0]
-        noise = self.dynamics.regression(target, tuned, self.regulators[target]).fit().noise
-        self.kinetics[target] = tuned._replace(scale=float(np.clip(noise**-0.5, *TUNING.scales)))
+        tuned = self.tune(design, stride)[0]
+        tuned[:, SCALE] = np.clip(design.fit(tuned).noises ** -0.5, *TUNING.scales)
+        self.kinetics[design.targets] = tuned
 
     def choose_lag(self, panel: list[int]) -> None:
         """Try the quick lags, and slower ones for as long as the panel's posterior improves."""
 
         def merit(dynamics: Dynamics) -> float:
-            return sum(self.tune(target, dynamics, TUNING.strides[0])[1] for target in panel)
+            lagged = (design._replace(dynamics=dynamics) for design in self.designs(panel))
+            return float(sum(self.tune(design, TUNING.strides[0])[1].sum() for design in lagged))
 
         start = self.dynamics
         top = merit(start) + TUNING.inertia * len(panel)
@@ -235,8 +233,8 @@ class Calibration:
                 break
 
     def choose_window(self, panel: list[int]) -> None:
-        genes = [(target, self.kinetics[target], self.regulators[target]) for target in panel]
-        self.window = find_window(self.dynamics, genes, self.problem.clock, self.window)
+        voters = list(self.designs(panel))
+        self.window = find_window(voters, self.kinetics, self.problem.clock, self.window)
         timeline = self.dynamics.timeline
         pulse = timeline.pulse(timeline.elapsed, *(self.window or (0, 0)))
         self.dynamics = replace(self.dynamics, pulse=pulse)

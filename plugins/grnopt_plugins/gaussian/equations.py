@@ -14,23 +14,49 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from grnopt import Bools, Clock, Equations, Floats, Ints, Scale, TimeSeries
+from grnopt import Bools, Clock, Equations, Floats, Ints, Scale, TimeSeries, kernel
 
-from .dynamics import Dynamics, Kinetics
+from .design import designs
+from .dynamics import Dynamics
 from .kalman import Filter
+from .kinetics import ERROR, RATE, climb
 from .levels import Lag, activities, mean
 from .tuning import TUNING
 
 _DOSED = Lag(0.5, 0)  # a treatment waits for no protein, and may begin at either end of an interval
 
 
+class _Target(NamedTuple):
+    """What one target is regressed on.
+
+    Attributes:
+        pushes: (stimuli, points).
+        curves: (regulators, 4, points), of every regulator that some draw has.
+        members: (draws, regulators), which draw has which.
+        edges: the same as indices, in the order of the target's edges.
+    """
+
+    pushes: Floats
+    curves: Floats
+    members: Bools
+    edges: tuple[Ints, Ints]
+
+    def columns(self, regulators: Bools | slice) -> Floats:
+        """As rows: the constant, the pushes, then these regulators' curves about their means."""
+        curves = self.curves[regulators].reshape(-1, self.curves.shape[2])
+        centred = TUNING.weight * (curves - curves.mean(axis=1, keepdims=True))
+        return np.vstack([np.full(curves.shape[1], TUNING.basal), self.pushes, centred])
+
+
 class _Solved(NamedTuple):
-    """A target's regression on several sets of columns, padded to one width. With coefficients of
-    prior variance 1, `factors` are the Cholesky factors of their posterior precisions."""
+    """Regressions of each gene on several sets of columns, with coefficients of prior variance 1.
+
+    `factors` are the Cholesky factors of their posterior precisions. With y as a last column, a
+    factor's last row holds the fit, and its corner what is left.
+    """
 
     factors: Floats
-    overlaps: Floats
-    noise: float
+    noises: Floats
     evidence: Floats
 
 
@@ -40,7 +66,7 @@ class Fitter:
 
     data: TimeSeries
     dynamics: Dynamics
-    kinetics: Sequence[Kinetics]
+    kinetics: Floats
     clock: Clock
 
     def equations(self, edges: Ints, n_draws: int, rng: np.random.Generator) -> Equations | None:
@@ -59,26 +85,33 @@ class Fitter:
         weights, (rates, noises) = np.zeros((len(edges), 4)), np.ones((2, n_genes))
         bounds = edges[:, 1].searchsorted(np.arange(n_genes + 1))
         varies = np.nansum((responses - basals[:1].T) ** 2, axis=1) > 1e-18
-        for target in np.flatnonzero(varies).tolist():
-            if self.clock.overdue():
-                return None
-            own = slice(*bounds[target : target + 2])
-            regulators, which = np.unique(edges[own, 2], return_inverse=True)
-            curves = self._curves(target, regulators, states, acting[regulators])
-            members = np.zeros((n_draws, len(regulators)), bool)
-            members[edges[own, 0], which] = True
-            centres = curves.mean(axis=2)
-            rates[target], noises[target], shifts, fitted = self._fit(
-                target,
-                responses[target] - basals[0, target],
-                regulators,
-                curves - centres[:, :, None],
-                members,
-                rng,
-            )
-            basals[:, target] += shifts - (fitted * centres).sum(axis=(1, 2))
-            weights[own] = fitted[edges[own, 0], which]
-        errors = expit([kinetics.logit_error for kinetics in self.kinetics])
+        responses -= basals[:1].T
+        targets = np.flatnonzero(varies).tolist()
+        drawn = [
+            np.unique(edges[bounds[t] : bounds[t + 1], 2], return_counts=True) for t in targets
+        ]
+        usual = [regulators[2 * counts >= n_draws] for regulators, counts in drawn]
+        for design in designs(self.dynamics, targets, usual):
+            kinetics, block = self.kinetics[design.targets], []
+            for target, pushes in zip(
+                design.targets.tolist(), design.pushes(kinetics), strict=True
+            ):
+                own = edges[bounds[target] : bounds[target + 1]]
+                regulators, which = np.unique(own[:, 2], return_inverse=True)
+                members = np.zeros((n_draws, len(regulators)), bool)
+                members[own[:, 0], which] = True
+                curves = self._curves(target, regulators, states, acting[regulators])
+                block.append(_Target(TUNING.push * pushes, curves, members, (own[:, 0], which)))
+            kinetics = self._refitted(block, responses[design.targets], kinetics)
+            rates[design.targets] = np.exp(kinetics[:, RATE])
+            for row, target in enumerate(design.targets.tolist()):
+                if self.clock.overdue():
+                    return None
+                own_rows = responses[target : target + 1], kinetics[row : row + 1]
+                noises[target], shifts, fitted = self._draw(block[row], *own_rows, rng)
+                basals[:, target] += shifts
+                weights[bounds[target] : bounds[target + 1]] = fitted
+        errors = expit(self.kinetics[:, ERROR])
         interval = timeline.unit if timeline.steps.any() else np.nan
         return Equations(
             genes=data.genes,
@@ -102,74 +135,84 @@ class Fitter:
             acting[row, timeline.steady] = acting[row].mean()
         return Equations.curves(acting).swapaxes(1, 2)
 
-    def _fit(
-        self,
-        target: int,
-        response: Floats,
-        regulators: Ints,
-        curves: Floats,
-        members: Bools,
-        rng: np.random.Generator,
-    ) -> tuple[float, float, Floats, Floats]:
-        """The rate, the noise, and for each draw the constant and (regulators, curves) weights."""
-        dynamics, kinetics = self.dynamics, self.kinetics[target]
-        usual = members.mean(axis=0) >= 0.5
-        pushes = TUNING.push * dynamics.stimuli(target, kinetics, regulators[usual])
-        n_fixed, none = 1 + len(pushes), np.zeros((1, len(response)))
-        weighed = TUNING.weight * curves.reshape(-1, len(response))
-        columns = np.vstack([none + TUNING.basal, pushes, weighed, none])
-        error, steady = expit(kinetics.logit_error), np.exp(kinetics.log_steady)
+    def _refitted(self, block: Sequence[_Target], responses: Floats, kinetics: Floats) -> Floats:
+        """The kinetics with each rate fitted to the regulators that most draws have."""
+        likely = [own.columns(own.members.mean(axis=0) >= 0.5) for own in block]
+        inputs = np.zeros((*responses.shape, max(map(len, likely)) + 1))
+        for row, columns in enumerate(likely):
+            inputs[row, :, : len(columns)] = columns.T
 
-        def solve(log_rate: float, rows: Floats, places: Ints) -> _Solved:
-            gene = Filter.of(response, dynamics.timeline, np.exp(log_rate), error, steady)
-            return _solve(gene, rows, places, dynamics)
-
-        likely = columns[np.flatnonzero(np.append(np.ones(n_fixed), usual.repeat(4)))]
-
-        def merit(log_rate: float) -> float:
-            evidence = solve(log_rate, likely, np.arange(len(likely))[None]).evidence[0]
-            return float(evidence - ((log_rate - kinetics.log_rate) / TUNING.rate_sd) ** 2 / 2)
+        def merit(rows: Ints, trial: Floats) -> Floats:
+            genes, products = self._products(responses[rows], trial, inputs[rows])
+            moved = (trial[:, RATE] - kinetics[rows, RATE]) / TUNING.rate_sd
+            return np.asarray(self._solve(genes, products[:, None]).evidence[:, 0] - moved**2 / 2)
 
         # The score's rate left part of the decay to the gene's history.
-        best = first = kinetics.log_rate + TUNING.rate_step
-        top = merit(best)
-        for step in (TUNING.rate_step, -TUNING.rate_step):
-            while best + step < TUNING.fastest and (value := merit(best + step)) > top:
-                best, top = best + step, value
-            if best != first:
-                break
+        start = kinetics.copy()
+        start[:, RATE] += TUNING.rate_step
+        return climb(merit, start, {RATE: TUNING.rate_step}, (-np.inf, TUNING.fastest))[0]
+
+    def _draw(
+        self, own: _Target, response: Floats, kinetics: Floats, rng: np.random.Generator
+    ) -> tuple[float, Floats, Floats]:
+        """The noise, each draw's constant, and the weights of each of the target's edges."""
+        columns, members = own.columns(slice(None)), own.members
+        n_fixed, width = 1 + len(own.pushes), len(columns)
+        inputs = np.zeros((*response.shape, width + 2))
+        inputs[0, :, :width] = columns.T
+        genes, (products,) = self._products(response, kinetics, inputs)
         numbers: dict[bytes, int] = {}
         which = [numbers.setdefault(row.tobytes(), len(numbers)) for row in members]
-        sets = np.ones((len(numbers), len(columns) - 1), bool)
+        sets = np.ones((len(numbers), width), bool)
         sets[which, n_fixed:] = members.repeat(4, axis=1)
-        # A set's own columns come first, and the last column, which holds nothing, pads it.
-        order = np.argsort(~sets, axis=1, kind="stable")[:, : sets.sum(axis=1).max()]
-        places = np.where(np.sort(~sets, axis=1)[:, : order.shape[1]], len(columns) - 1, order)
-        solved = solve(best, columns, places)
-        luck = rng.normal(size=(len(members), places.shape[1])) * (len(members) > 1)
-        drawn = (solved.overlaps[which] + luck)[:, None] @ np.linalg.inv(solved.factors)[which]
-        found = np.zeros((len(members), len(columns)))
-        found[np.arange(len(members))[:, None], places[which]] = drawn[:, 0]
+        # A set's own columns come first, then an empty one pads it, and last is y.
+        size = sets.sum(axis=1).max()
+        places = np.full((len(sets), size + 1), width + 1)
+        places[:, :-1] = np.sort(np.where(sets, np.arange(width), width), axis=1)[:, :size]
+        solved = self._solve(genes, products[places[:, :, None], places[:, None]][None])
+        luck = rng.normal(size=(len(members), size)) * (len(members) > 1)
+        found = np.zeros((len(members), width + 1))
+        _substitute(solved.factors[0], places, np.array(which), luck, found)
         weights = TUNING.weight * found[:, n_fixed:-1].reshape(len(members), -1, 4)
-        return np.exp(best), solved.noise, TUNING.basal * found[:, 0], weights
+        shifts = TUNING.basal * found[:, 0] - (weights * own.curves.mean(axis=2)).sum(axis=(1, 2))
+        return float(solved.noises[0]), shifts, weights[own.edges]
+
+    def _products(
+        self, responses: Floats, kinetics: Floats, inputs: Floats
+    ) -> tuple[Filter, Floats]:
+        """Each gene's filter, and the products of its whitened inputs, whose last becomes y."""
+        genes = Filter.of(responses, self.dynamics.timeline, kinetics)
+        genes.whiten(inputs, np.ones(len(inputs)))[:, :, -1] = genes.innovations
+        self.dynamics.factors.remove_from_columns(inputs)
+        return genes, inputs.mT @ inputs
+
+    def _solve(self, genes: Filter, products: Floats) -> _Solved:
+        """For (genes, sets, columns, columns) products. The noise is taken from a first fit, and
+        the likelihood has the score's power."""
+        counts, powers = genes.counts.clip(1)[:, None], self.dynamics.power(genes.counts)[:, None]
+        variances = products[:, :1, -1, -1] / counts / 2 + TUNING.least_noise**2
+        prior = np.eye(products.shape[2])
+        prior[-1, -1] = 1e-9
+        for _ in range(2):
+            factors = np.linalg.cholesky(products * (powers / variances)[:, :, None, None] + prior)
+            left = factors[:, :, -1, -1] ** 2 * variances / powers
+            variances = left.mean(axis=1, keepdims=True) / counts + TUNING.least_noise**2
+        sizes = np.log(factors.diagonal(axis1=2, axis2=3)[:, :, :-1]).sum(axis=2)
+        evidence = -sizes - powers * (counts * np.log(left) + genes.log_dets[:, None]) / 2
+        return _Solved(factors, np.sqrt(variances[:, 0]), evidence)
 
 
-def _solve(gene: Filter, columns: Floats, places: Ints, dynamics: Dynamics) -> _Solved:
-    """The noise is taken from a first fit, and the likelihood has the score's power."""
-    rows = dynamics.factors.remove(np.vstack([gene.whiten(columns.copy(), 1.0), gene.innovations]))
-    products, count, power = rows @ rows.T, max(gene.count, 1), dynamics.power(gene.count)
-    variance = products[-1, -1] / count / 2 + TUNING.least_noise**2
-    # With y as a last column, the factor's last row holds the fit, and its corner what is left.
-    places = np.hstack([places, np.full((len(places), 1), len(columns))])
-    products, prior = products[places[:, :, None], places[:, None]], np.eye(places.shape[1])
-    prior[-1, -1] = 1e-9
-    for _ in range(2):
-        factors = np.linalg.cholesky(products * (power / variance) + prior)
-        left = factors[:, -1, -1] ** 2 * variance / power
-        variance = left.sum() / len(left) / count + TUNING.least_noise**2
-    sizes = np.log(factors.diagonal(axis1=1, axis2=2)[:, :-1]).sum(axis=1)
-    evidence = -sizes - power * (count * np.log(left) + gene.log_det) / 2
-    return _Solved(factors[:, :-1, :-1], factors[:, -1, :-1], variance**0.5, evidence)
+@kernel
+def _substitute(factors: Floats, places: Ints, which: Ints, luck: Floats, found: Floats) -> None:
+    """Each draw's coefficients, from its set's factor and standard normal `luck`, in its places."""
+    size = luck.shape[1]
+    for draw in range(len(which)):
+        own = which[draw]
+        for c in range(size - 1, -1, -1):
+            value = (luck[draw, c] + factors[own, size, c]) / factors[own, c, c]
+            found[draw, places[own, c]] = value
+            for d in range(c):
+                luck[draw, d] -= value * factors[own, c, d]
 
 
 def _gains(rates: Floats, errors: Floats) -> Floats:

@@ -51,6 +51,12 @@ class Factors(NamedTuple):
         """The rows with the factors' share taken away."""
         return rows - (rows @ self.axes.T * self.shares) @ self.axes if len(self.shares) else rows
 
+    def remove_from_columns(self, columns: Floats) -> Floats:
+        """The same in place, for (genes, points, columns)."""
+        if len(self.shares):
+            columns -= self.axes.T * self.shares @ (self.axes @ columns)
+        return columns
+
 
 def is_misfit(residuals: Floats) -> bool:
     """Whether the courses are foretold almost exactly. What is left is then the error of the

@@ -36,7 +36,7 @@ class Parts:
         return np.hstack([timed.reshape(len(rows), -1), rows[:, self._timeline.steady][:, part::2]])
 
 
-def trials(rows: Floats, log_odds: Floats, parts: Parts, power: float) -> Iterator[float]:
+def trials(rows: Floats, log_odds: Floats, parts: Parts, power: Floats) -> Iterator[float]:
     """For each part that is sure of a best regulator, its log Bayes factor in the other part.
 
     Args:
@@ -46,9 +46,13 @@ def trials(rows: Floats, log_odds: Floats, parts: Parts, power: float) -> Iterat
     alone = np.arange(-1, len(log_odds), dtype=np.int32)[:, None]
     factors = []
     for part in (0, 1):
-        (y,), columns = np.split(parts.of(rows, part), [1])
-        weight = power * np.count_nonzero(y) / 2
-        scores = Regression(y, columns, 0 * y, np.zeros(1, int), weight, 0.0).evidence(alone)
+        own = parts.of(rows, part)
+        y, columns, weight = (
+            own[:1],
+            own[1:].T.copy(),
+            power * np.count_nonzero(own[:1], axis=1) / 2,
+        )
+        (scores,) = Regression(y, columns[None], weight, 0 * weight).evidence(alone)
         factors.append(scores[1:] - scores[0])
     for found, other in (factors, factors[::-1]):
         if (odds := found + log_odds).max(initial=0) > TUNING.tried_odds:

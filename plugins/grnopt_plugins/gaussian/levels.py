@@ -37,13 +37,10 @@ class Levels:
         scaled: (genes, points) from 0 to 1; NaN where unknown. A clamped gene is at 0 or 1.
         responses: the same after a variance-stabilising power, standardised. NaN also where the
             gene is clamped, and throughout if it never varies.
-        history: (genes, 3, points), the last response before each point and the two changes
-            that led to it; 0 where there is none.
     """
 
     scaled: Floats
     responses: Floats
-    history: Floats
     is_input: Bools
 
     @classmethod
@@ -54,8 +51,8 @@ class Levels:
         unlogs = bool(np.median(_gain_of_unlogging(free, timeline)) > 0)
         blocks = _blocks(len(values), len(timeline.rows), clock)
         parts = [_levels(values[block].copy(), clamps[block], timeline, unlogs) for block in blocks]
-        scaled, responses, history = map(np.concatenate, zip(*parts, strict=True))
-        return cls(scaled, responses, history, data.is_input)
+        scaled, responses = map(np.concatenate, zip(*parts, strict=True))
+        return cls(scaled, responses, data.is_input)
 
     @cached_property
     def flat(self) -> Bools:
@@ -74,7 +71,7 @@ def _blocks(n_genes: int, n_points: int, clock: Clock) -> Iterator[slice]:
 
 def _levels(
     values: Floats, clamps: Ints, timeline: Timeline, unlogs: bool
-) -> tuple[Floats, Floats, Floats]:
+) -> tuple[Floats, Floats]:
     scaled = _rescale(values)
     if unlogs:
         curved = (
@@ -89,10 +86,7 @@ def _levels(
     peaked = (powers == TUNING.powers[-1]) & (mean(scaled) < TUNING.peaked)
     scaled = _rescale(np.where(peaked, stable, scaled))
     responses[np.nansum(responses**2, axis=1) == 0] = np.nan
-    last = _previous(responses, timeline)
-    change = last - _previous(last, timeline)
-    history = np.stack([last, change, _previous(change, timeline)], axis=1)
-    return np.where(clamps < 0, scaled, clamps), responses, np.nan_to_num(history)
+    return np.where(clamps < 0, scaled, clamps), responses
 
 
 def stabilised(values: Floats) -> Floats:
@@ -157,7 +151,7 @@ def _gain_of_unlogging(scaled: Floats, timeline: Timeline) -> Floats:
 
 def _pairs(values: Floats, timeline: Timeline) -> Floats:
     """Each value and the one before it, which for a steady state is the mean; NaN if either is."""
-    before = _previous(values, timeline)
+    before = previous(values, timeline)
     before[:, timeline.steady] = mean(values)
     return np.where(np.isnan(values + before), np.nan, (values, before))
 
@@ -168,11 +162,11 @@ def _loss(pairs: Floats) -> Floats:
     return np.log(mean((now - mean(now) - mean(before * now) * before) ** 2) + 1e-12) / 2
 
 
-def _previous(values: Floats, timeline: Timeline) -> Floats:
+def previous(values: Floats, timeline: Timeline) -> Floats:
     """The last value before each point in its series; NaN if there is none."""
-    previous = np.roll(_fill(values, timeline.steps, timeline.bounds, False), 1, axis=1)
-    previous[:, timeline.bounds[:-1]] = previous[:, timeline.steady] = np.nan
-    return previous
+    last = np.roll(_fill(values, timeline.steps, timeline.bounds, False), 1, axis=1)
+    last[:, timeline.bounds[:-1]] = last[:, timeline.steady] = np.nan
+    return last
 
 
 @kernel

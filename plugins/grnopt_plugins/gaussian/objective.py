@@ -9,12 +9,11 @@ import numpy as np
 import grnopt
 from grnopt import Floats, Ints, Values, kernel
 
-from .dynamics import Dynamics, Kinetics
+from .design import Design, designs
+from .dynamics import Dynamics
 from .regression import Regression
 from .rules import fit_rules
 from .worth import Worth
-
-_ABSENT = -2  # -1 pads a set
 
 
 class _Gene(NamedTuple):
@@ -32,7 +31,7 @@ class GaussianObjective(grnopt.GeneObjective):
     def __init__(
         self,
         dynamics: Dynamics,
-        kinetics: Sequence[Kinetics],
+        kinetics: Floats,
         prior: grnopt.EdgePrior,
         worth: Worth | None = None,
     ) -> None:
@@ -47,9 +46,10 @@ class GaussianObjective(grnopt.GeneObjective):
 
     def _gene(self, target: int, candidates: grnopt.Candidates) -> _Gene:
         regulators, signs = candidates.regulators, candidates.signs
-        positions = np.full(len(self.problem.genes), _ABSENT, np.int32)
+        positions = np.full(len(self.problem.genes), -1, np.int32)
         positions[regulators] = np.arange(len(regulators))
-        regression = self._dynamics.regression(target, self._kinetics[target], regulators)
+        design = Design.of(self._dynamics, np.array([target]), [regulators])
+        regression = design.regression(self._kinetics[target : target + 1])
         gene = _Gene(target, regression, positions, signs[: len(signs) * signs.any()].copy())
         self._latest[threading.get_ident()] = gene
         return gene
@@ -58,37 +58,41 @@ class GaussianObjective(grnopt.GeneObjective):
         gene = self._latest.get(threading.get_ident())
         if gene is None or gene.target != target:
             gene = self._gene(target, self.problem.searched(target))
-        located = _locate(sets.regulators, gene.positions)
-        if located.min(initial=0) == _ABSENT:  # a network from elsewhere, beyond the shortlist
-            gene = self._gene(target, self.problem.candidates(target))
-            located = _locate(sets.regulators, gene.positions)
-        evidence = gene.regression.evidence(located, gene.signs)
+        located = sets.regulators.copy()
+        if not _locate(located, gene.positions):  # a network from elsewhere, beyond the shortlist
+            gene, located = (
+                self._gene(target, self.problem.candidates(target)),
+                sets.regulators.copy(),
+            )
+            _locate(located, gene.positions)
+        evidence: Floats = gene.regression.evidence(located, gene.signs)[0]
         return evidence + self._prior.score_gene(target, sets)
 
     def worth(self, target: int, regulators: Ints) -> Floats | float:
         return self._worth.of(self.problem, regulators) if self._worth else 1.0
 
     def rules(self, wirings: Sequence[grnopt.Wiring]) -> list[grnopt.Rule]:
-        rules, self.noise = fit_rules(self.problem, [self._signed(wiring) for wiring in wirings])
+        signed = {wiring.target: wiring for wiring in wirings}
+        wired = [wiring for wiring in wirings if wiring.regulators]
+        targets, sets = [w.target for w in wired], [w.regulators for w in wired]
+        for design in designs(self._dynamics, targets, sets):
+            slopes = np.where(design.fit(self._kinetics[design.targets]).slopes < 0, -1, 1).tolist()
+            for target, own in zip(design.targets.tolist(), slopes, strict=True):
+                signs = (
+                    known or slope for known, slope in zip(signed[target].signs, own, strict=False)
+                )
+                signed[target] = signed[target]._replace(signs=tuple(signs))
+        rules, self.noise = fit_rules(self.problem, list(signed.values()))
         return rules
-
-    def _signed(self, wiring: grnopt.Wiring) -> grnopt.Wiring:
-        if not wiring.regulators:
-            return wiring
-        regression = self._dynamics.regression(
-            wiring.target, self._kinetics[wiring.target], wiring.regulators
-        )
-        slopes = np.where(regression.fit().slopes < 0, -1, 1).tolist()
-        signs = (known or slope for known, slope in zip(wiring.signs, slopes, strict=True))
-        return wiring._replace(signs=tuple(signs))
 
 
 @kernel
-def _locate(regulators: Ints, positions: Ints) -> Ints:
-    """Rows of genes as positions among the candidates."""
-    located = regulators.copy()
+def _locate(regulators: Ints, positions: Ints) -> bool:
+    """In place, turn rows of genes into positions among the candidates. False if one has none."""
     for row in range(len(regulators)):
         for i in range(regulators.shape[1]):
             if regulators[row, i] >= 0:
-                located[row, i] = positions[regulators[row, i]]
-    return located
+                regulators[row, i] = positions[regulators[row, i]]
+                if regulators[row, i] < 0:
+                    return False
+    return True

@@ -1,6 +1,9 @@
 """The marginal likelihood of regulator sets, in a regression with sparse stimuli."""
 
+from __future__ import annotations
+
 import math
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -16,24 +19,26 @@ _REMEMBERED = 64  # regulators whose products with the others are kept
 
 
 class Fit(NamedTuple):
-    """Each column's mean coefficient, the stimuli's part in each point, and the estimate of s^2."""
+    """For each gene: each column's mean coefficient, the stimuli's part in each point, and the
+    estimate of s^2."""
 
     coefficients: Floats
     stimulated: Floats
-    noise: float
+    noises: Floats
 
     @property
     def slopes(self) -> Floats:
         """Each regulator's coefficient on the curve that rises with it."""
-        return self.coefficients[2 * FIXED :: 2]
+        return self.coefficients[:, 2 * FIXED :: 2]
 
 
 class Regression:
-    """y = X b + sum over the series that are hit of c_s u_s + noise of variance s^2.
+    """For each of some genes, y = X b + sum over the series that are hit of c_s u_s + noise of
+    variance s^2.
 
-    X has FIXED pairs of columns that are always in, then a pair for each regulator; u_s is
-    `pulse` in series s and 0 elsewhere. Coefficients are N(0, s^2) and log s is flat. With Z for
-    all the columns in use, the log evidence is
+    X, which is (genes, points, columns), has FIXED pairs of columns that are always in, then a
+    pair for each regulator; u_s is a pulse in series s and 0 elsewhere. Coefficients are N(0, s^2)
+    and log s is flat. With Z for all the columns in use, the log evidence is
 
         offset - log det(I + Z'Z) / 2 - weight log(y' (I + Z Z')^-1 y),
 
@@ -41,72 +46,96 @@ class Regression:
     between calls, so it serves one thread.
     """
 
-    def __init__(
-        self, y: Floats, columns: Floats, pulse: Floats, bounds: Ints, weight: float, offset: float
-    ) -> None:
-        bounds = bounds if pulse.any() else bounds[:1]
-        self._y, self._columns, self._weight, self._offset = y, columns, weight, offset
-        self._pulse, self._bounds = pulse, bounds
-        self._own, self._crossed, self._stimuli = _products(y, columns, pulse, bounds)
-        self._total = float(y @ y) + _TINY
-        n_slots = min(_REMEMBERED, len(self._own))
-        self._pairs = np.empty((n_slots, len(self._own), 4))
-        self._holders = np.full(n_slots + 1, -1)
-        self._hit = np.zeros(len(bounds) - 1, bool)
+    def __init__(self, y: Floats, columns: Floats, weights: Floats, offsets: Floats) -> None:
+        self._y, self._columns, self._weights, self._offsets = y, columns, weights, offsets
+        n, n_points, width = columns.shape
+        self._squares = (y * y).sum(axis=1) + _TINY
+        self._overlaps = (y[:, None] @ columns)[:, 0]
+        self._holders = np.full((n, min(width // 2, _REMEMBERED) + 1), -1)
+        self._own = np.zeros((n, 3, width // 2))
+        _own_products(columns, self._own)
+        if width <= 2 * _REMEMBERED:
+            self._pairs, self._holders[:, :-1] = columns.mT @ columns, np.arange(width // 2)
+        else:
+            self._pairs = np.empty((n, 2 * _REMEMBERED, width))
+        self._pulses = np.zeros((n, n_points))
+        self._bounds: Ints = np.zeros(1, np.int64)
+        self._crossed, self._stimuli = np.empty((n, 0, width)), np.empty((n, 2, 0))
+        self._hit = np.empty((n, 0), bool)
+
+    def stimulated(self, pulses: Floats, bounds: Ints) -> Regression:
+        """The same with (genes, points) pulses, in the series that these bounds mark off."""
+        other, (n, _, width), n_series = copy(self), self._columns.shape, len(bounds) - 1
+        other._pulses, other._bounds, other._hit = pulses, bounds, np.zeros((n, n_series), bool)
+        other._crossed, other._stimuli = np.zeros((n, n_series, width)), np.zeros((n, 2, n_series))
+        _cross(self._y, self._columns, pulses, bounds, other._crossed, other._stimuli)
+        return other
 
     def evidence(self, sets: Ints, signs: Values = _UNSIGNED) -> Floats:
-        """For int32 rows of positions among the regulators, padded at the end with -1.
+        """(genes, sets), for int32 rows of positions among the regulators, padded at the end
+        with -1.
 
         `signs` has +1, -1 or 0 for each regulator. A sign confines the prior of the regulator's
         first coefficient to that half, which multiplies the evidence by twice the posterior
         probability of the half.
         """
-        return self._offset + _evidence(
-            sets, signs, self._columns, self._own, self._crossed, self._stimuli, self._pairs,
-            self._holders, self._hit, self._total, self._weight, TUNING.hit,
+        scores = np.empty((len(self._y), len(sets)))
+        _evidence(
+            sets, signs, self._columns, self._own, self._overlaps, self._crossed, self._stimuli,
+            self._pairs, self._holders, self._hit, self._squares, self._weights, self._offsets,
+            TUNING.hit, scores,
         )  # fmt: skip
+        return scores
 
-    def full_evidence(self) -> float:
-        """The log evidence with every regulator in."""
-        return float(self.evidence(np.arange(len(self._own) - FIXED, dtype=np.int32)[None])[0])
+    def full_evidence(self) -> Floats:
+        """Each gene's log evidence with every regulator in."""
+        return self.evidence(np.arange(self._own.shape[2] - FIXED, dtype=np.int32)[None])[:, 0]
 
     def fit(self) -> Fit:
         """With every regulator and the likely stimuli in."""
-        self.full_evidence()
+        if self._hit.size:
+            self.full_evidence()
         # The series share no points, so each stimulus is integrated out on its own.
-        shrink = self._hit / self._stimuli[0]
-        crossed = self._crossed * shrink
-        precision = self._columns @ self._columns.T - crossed @ self._crossed.T
-        overlap = self._columns @ self._y - crossed @ self._stimuli[1]
-        coefficients = np.linalg.solve(precision + np.eye(len(precision)), overlap)
-        left = self._total - shrink @ self._stimuli[1] ** 2 - coefficients @ overlap
-        sizes = np.repeat(shrink * self._stimuli[1] - coefficients @ crossed, np.diff(self._bounds))
-        stimulated = self._pulse * np.pad(sizes, (0, len(self._pulse) - len(sizes)))
-        return Fit(coefficients, stimulated, max(left, _TINY) / max(2 * self._weight, 1))
+        shrink, moved = self._hit / self._stimuli[:, 0], self._stimuli[:, 1]
+        crossed = self._crossed.mT * shrink[:, None]
+        precision = self._columns.mT @ self._columns - crossed @ self._crossed
+        overlaps = self._overlaps[:, :, None] - crossed @ moved[:, :, None]
+        coefficients = np.linalg.solve(precision + np.eye(precision.shape[1]), overlaps)
+        left = self._squares - (shrink * moved**2).sum(axis=1)
+        left -= (coefficients * overlaps).sum(axis=(1, 2))
+        sizes = shrink * moved - (coefficients * crossed).sum(axis=1)
+        stimulated = self._pulses.copy()
+        stimulated[:, : self._bounds[-1]] *= sizes.repeat(np.diff(self._bounds), axis=1)
+        noises = np.maximum(left, _TINY) / np.maximum(2 * self._weights, 1)
+        return Fit(np.asarray(coefficients[:, :, 0]), stimulated, noises)
 
 
 @kernel
-def _products(
-    y: Floats, columns: Floats, pulse: Floats, bounds: Ints
-) -> tuple[Floats, Floats, Floats]:
-    """For each pair of columns a and b: 1 + a'a, a'b, 1 + b'b, a'y and b'y. Each column's product
-    with each series' pulse u. For each series, 1 + u'u and u'y."""
-    own = np.zeros((len(columns) // 2, 5))
-    for j in range(len(own)):
-        aa, ab, bb, ay, by = 1.0, 0.0, 1.0, 0.0, 0.0
-        for t in range(len(y)):
-            a, b = columns[2 * j, t], columns[2 * j + 1, t]
-            aa, ab, bb, ay, by = aa + a * a, ab + a * b, bb + b * b, ay + a * y[t], by + b * y[t]
-        own[j, 0], own[j, 1], own[j, 2], own[j, 3], own[j, 4] = aa, ab, bb, ay, by
-    crossed, stimuli = np.zeros((len(columns), len(bounds) - 1)), np.zeros((2, len(bounds) - 1))
-    for s in range(len(bounds) - 1):
-        stimuli[0, s] = 1
-        for t in range(bounds[s], bounds[s + 1]):
-            stimuli[0, s] += pulse[t] * pulse[t]
-            stimuli[1, s] += pulse[t] * y[t]
-            for c in range(len(columns)):
-                crossed[c, s] += pulse[t] * columns[c, t]
-    return own, crossed, stimuli
+def _own_products(columns: Floats, own: Floats) -> None:
+    """For each pair of columns a and b: a'a, a'b and b'b."""
+    for g in range(len(columns)):
+        for t in range(columns.shape[1]):
+            for j in range(own.shape[2]):
+                a, b = columns[g, t, 2 * j], columns[g, t, 2 * j + 1]
+                own[g, 0, j] += a * a
+                own[g, 1, j] += a * b
+                own[g, 2, j] += b * b
+
+
+@kernel
+def _cross(
+    y: Floats, columns: Floats, pulses: Floats, bounds: Ints, crossed: Floats, stimuli: Floats
+) -> None:
+    """Each column's product with each series' pulse u. For each series, 1 + u'u and u'y."""
+    for g in range(len(y)):
+        for s in range(len(bounds) - 1):
+            stimuli[g, 0, s] = 1
+            for t in range(bounds[s], bounds[s + 1]):
+                u = pulses[g, t]
+                stimuli[g, 0, s] += u * u
+                stimuli[g, 1, s] += u * y[g, t]
+                for c in range(columns.shape[2] if u else 0):
+                    crossed[g, s, c] += u * columns[g, t, c]
 
 
 @kernel
@@ -115,92 +144,84 @@ def _evidence(
     signs: Values,
     columns: Floats,
     own: Floats,
+    overlaps: Floats,
     crossed: Floats,
     stimuli: Floats,
     pairs: Floats,
     holders: Ints,
     hit: Bools,
-    total: float,
-    weight: float,
+    squares: Floats,
+    weights: Floats,
+    offsets: Floats,
     chance: float,
-) -> Floats:
+    scores: Floats,
+) -> None:
     """Grows a Cholesky factor by two rows for each regulator, and keeps the rows of the
     regulators that a set shares with the one before. The diagonal holds reciprocals.
 
     `solved` and `pulses` are the factor's inverse times the columns' products with y and with the
     pulses. `left` and `unfitted` are what remains of y'y and of `stimuli` after each regulator.
     """
-    width, n_series = sets.shape[1] + FIXED, len(hit)
+    width, n_series = sets.shape[1] + FIXED, hit.shape[1]
     factor, solved = np.zeros((2 * width, 2 * width)), np.zeros(2 * width)
     left, log_det = np.zeros(width + 1), np.zeros(width + 1)
     members, slots = np.zeros(width, np.int64), np.zeros(width, np.int64)
     pulses, unfitted = np.zeros((2 * width, n_series)), np.zeros((width + 2, 2, n_series))
-    picked, scores, depth = np.zeros((n_series, n_series)), np.zeros(len(sets)), 0
-    left[0] = total
-    for s in range(n_series):
-        unfitted[0, 0, s], unfitted[0, 1, s] = stimuli[0, s], stimuli[1, s]
-    for row in range(len(sets)):
-        size = 0
-        while size < FIXED or (size < width and sets[row, size - FIXED] >= 0):
-            j = size if size < FIXED else sets[row, size - FIXED] + FIXED
-            k, a, b, size = size, 2 * size, 2 * size + 1, size + 1
-            if k < depth and members[k] == j:
-                continue
-            depth, members[k], slots[k] = size, j, 0
-            aa, ab, bb, ay, by = own[j, 0], own[j, 1], own[j, 2], own[j, 3], own[j, 4]
-            for m in range(k):
-                i = members[m]
-                if holders[slots[m]] != i:
-                    slots[m] = _claim(i, holders, pairs)
-                slot = slots[m]
-                if np.isnan(pairs[slot, j, 0]):
-                    p0 = p1 = p2 = p3 = 0.0
-                    for t in range(columns.shape[1]):
-                        u, v = columns[2 * i, t], columns[2 * i + 1, t]
-                        x, y = columns[2 * j, t], columns[2 * j + 1, t]
-                        p0, p1, p2, p3 = p0 + u * x, p1 + u * y, p2 + v * x, p3 + v * y
-                    pairs[slot, j, 0], pairs[slot, j, 1] = p0, p1
-                    pairs[slot, j, 2], pairs[slot, j, 3] = p2, p3
-                for half in range(2):
-                    c = 2 * m + half
-                    x, y = pairs[slot, j, 2 * half], pairs[slot, j, 2 * half + 1]
-                    for d in range(c):
-                        x, y = x - factor[c, d] * factor[a, d], y - factor[c, d] * factor[b, d]
-                    x, y = x * factor[c, c], y * factor[c, c]
-                    factor[a, c], factor[b, c] = x, y
-                    aa, ab, bb = aa - x * x, ab - x * y, bb - y * y
-                    ay, by = ay - x * solved[c], by - y * solved[c]
-            first = 1 / np.sqrt(aa)
-            ab, ay = ab * first, ay * first
-            second = 1 / np.sqrt(bb - ab * ab)
-            by = (by - ab * ay) * second
-            factor[a, a], factor[b, a], factor[b, b] = first, ab, second
-            solved[a], solved[b] = ay, by
-            left[size] = max(left[k] - ay * ay - by * by, _TINY)
-            log_det[size] = log_det[k] - 2 * np.log(first * second)
-            for s in range(n_series):
-                x, y = crossed[2 * j, s], crossed[2 * j + 1, s]
-                for d in range(a):
-                    x, y = x - factor[a, d] * pulses[d, s], y - factor[b, d] * pulses[d, s]
-                x *= first
-                y = (y - ab * x) * second
-                pulses[a, s], pulses[b, s] = x, y
-                unfitted[size, 0, s] = unfitted[k, 0, s] - x * x - y * y
-                unfitted[size, 1, s] = unfitted[k, 1, s] - x * ay - y * by
-        scores[row] = -0.5 * log_det[size] - weight * np.log(left[size])
-        for k in range(FIXED, size if len(signs) else 0):
-            if signs[members[k] - FIXED]:
-                z = _standardised(factor, solved, 2 * k, 2 * size) * np.sqrt(
-                    2 * weight / left[size]
+    picked = np.zeros((n_series, n_series))
+    for g in range(len(scores)):
+        left[0], weight, depth = squares[g], weights[g], 0
+        for s in range(n_series):
+            unfitted[0, 0, s], unfitted[0, 1, s] = stimuli[g, 0, s], stimuli[g, 1, s]
+        for row in range(len(sets)):
+            size = 0
+            while size < FIXED or (size < width and sets[row, size - FIXED] >= 0):
+                j = size if size < FIXED else sets[row, size - FIXED] + FIXED
+                k, a, b, size = size, 2 * size, 2 * size + 1, size + 1
+                if k < depth and members[k] == j:
+                    continue
+                depth, members[k], slots[k] = size, j, min(j, _REMEMBERED - 1)
+                aa, ab, bb = own[g, 0, j] + 1, own[g, 1, j], own[g, 2, j] + 1
+                ay, by = overlaps[g, 2 * j], overlaps[g, 2 * j + 1]
+                for m in range(k):
+                    if holders[g, slots[m]] != members[m]:
+                        slots[m] = _claim(g, members[m], columns, holders, pairs)
+                    for half in range(2):
+                        c, line = 2 * m + half, 2 * slots[m] + half
+                        x, y = pairs[g, line, 2 * j], pairs[g, line, 2 * j + 1]
+                        for d in range(c):
+                            x, y = x - factor[c, d] * factor[a, d], y - factor[c, d] * factor[b, d]
+                        x, y = x * factor[c, c], y * factor[c, c]
+                        factor[a, c], factor[b, c] = x, y
+                        aa, ab, bb = aa - x * x, ab - x * y, bb - y * y
+                        ay, by = ay - x * solved[c], by - y * solved[c]
+                first = 1 / np.sqrt(aa)
+                ab, ay = ab * first, ay * first
+                second = 1 / np.sqrt(bb - ab * ab)
+                by = (by - ab * ay) * second
+                factor[a, a], factor[b, a], factor[b, b] = first, ab, second
+                solved[a], solved[b] = ay, by
+                left[size] = max(left[k] - ay * ay - by * by, _TINY)
+                log_det[size] = log_det[k] - 2 * np.log(first * second)
+                for s in range(n_series):
+                    x, y = crossed[g, s, 2 * j], crossed[g, s, 2 * j + 1]
+                    for d in range(a):
+                        x, y = x - factor[a, d] * pulses[d, s], y - factor[b, d] * pulses[d, s]
+                    x *= first
+                    y = (y - ab * x) * second
+                    pulses[a, s], pulses[b, s] = x, y
+                    unfitted[size, 0, s] = unfitted[k, 0, s] - x * x - y * y
+                    unfitted[size, 1, s] = unfitted[k, 1, s] - x * ay - y * by
+            score = -0.5 * log_det[size] - weight * np.log(left[size])
+            for k in range(FIXED, size if len(signs) else 0):
+                sign = signs[members[k] - FIXED]
+                if sign:
+                    z = _standardised(factor, solved, 2 * k, 2 * size)
+                    score += np.log(math.erfc(-sign * z * np.sqrt(weight / left[size])) + 1e-300)
+            if n_series:
+                score += _stimulate(
+                    pulses, unfitted, size, left[size], weight, chance, hit[g], picked
                 )
-                scores[row] += np.log(
-                    math.erfc(-signs[members[k] - FIXED] * z / np.sqrt(2)) + 1e-300
-                )
-        if n_series:
-            scores[row] += _stimulate(
-                pulses, unfitted, size, left[size], weight, chance, hit, picked
-            )
-    return scores
+            scores[g, row] = offsets[g] + score
 
 
 @kernel
@@ -217,18 +238,25 @@ def _standardised(factor: Floats, solved: Floats, column: int, n_columns: int) -
 
 
 @kernel
-def _claim(regulator: int, holders: Ints, pairs: Floats) -> int:
-    """The slot of `pairs` with this regulator's products with the others, NaN until needed.
+def _claim(g: int, regulator: int, columns: Floats, holders: Ints, pairs: Floats) -> int:
+    """The slot of gene g's `pairs` whose two rows hold this regulator's products with every column.
 
     Slots are given away in turn; the last of `holders` says which went last.
     """
-    for slot in range(len(pairs)):
-        if holders[slot] == regulator:
+    n_slots = holders.shape[1] - 1
+    for slot in range(n_slots):
+        if holders[g, slot] == regulator:
             return slot
-    slot = (holders[-1] + 1) % len(pairs)
-    holders[slot], holders[-1] = regulator, slot
-    for other in range(pairs.shape[1]):
-        pairs[slot, other, 0] = np.nan
+    slot = (holders[g, n_slots] + 1) % n_slots
+    holders[g, slot], holders[g, n_slots] = regulator, slot
+    first, second = pairs[g, 2 * slot], pairs[g, 2 * slot + 1]
+    for c in range(len(first)):
+        first[c] = second[c] = 0.0
+    for t in range(columns.shape[1]):
+        u, v = columns[g, t, 2 * regulator], columns[g, t, 2 * regulator + 1]
+        for c in range(len(first)):
+            first[c] += u * columns[g, t, c]
+            second[c] += v * columns[g, t, c]
     return int(slot)
 
 

@@ -5,23 +5,20 @@ from itertools import combinations, product
 
 import numpy as np
 
-from grnopt import Clock
+from grnopt import Clock, Floats
 
-from .dynamics import Dynamics, Kinetics, Regulators
+from .design import Design
 from .tuning import TUNING
 
 Window = tuple[float, float]
 
 
 def find_window(
-    dynamics: Dynamics,
-    genes: Sequence[tuple[int, Kinetics, Regulators]],
-    clock: Clock,
-    near: Window | None,
+    designs: Sequence[Design], kinetics: Floats, clock: Clock, near: Window | None
 ) -> Window | None:
-    """The most probable window, in time since each series began, given these (target, kinetics,
-    regulators). None if the data are likelier without one. `near` is an earlier answer."""
-    timeline = dynamics.timeline
+    """The most probable window, in time since each series began, for the designs' targets. None if
+    the data are likelier without one. `near` is an earlier answer."""
+    timeline = designs[0].dynamics.timeline
     times = np.unique(timeline.elapsed[timeline.rows >= 0])
     if len(timeline.bounds) < 2:
         return None
@@ -34,10 +31,11 @@ def find_window(
         new = [window for window in windows if window not in evidence]
         pulses = [timeline.pulse(timeline.elapsed, times[a], times[b]) for a, b in new]
         totals = np.zeros(len(new))
-        for gene in genes if new else ():
+        for design in designs if new else ():
             if clock.expired(0.5):
                 break
-            totals += [fit.full_evidence() for fit in dynamics.regressions(*gene, pulses)]
+            fits = design.regressions(kinetics[design.targets], pulses)
+            totals += [fit.full_evidence().sum() for fit in fits]
         evidence.update(zip(new, totals.tolist(), strict=True))
         return max(windows, key=evidence.__getitem__)
 
