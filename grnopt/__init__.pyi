@@ -58,6 +58,8 @@ from .registry.lookup import list_plugins as list_plugins
 from .registry.lookup import register as register
 from .registry.lookup import unregister as unregister
 from .registry.options import parse_plugin as parse_plugin
+from .scoring.beliefs import Beliefs as Beliefs
+from .scoring.beliefs import SoftRules as SoftRules
 from .scoring.count_scorer import CountScorer as CountScorer
 from .scoring.counting import Counts as Counts
 from .scoring.counting import Transitions as Transitions

@@ -111,7 +111,9 @@ def test_smoothing_is_exact_where_the_graph_is_a_tree(misread):
         weights = weights * (1 + (2 * runs[:, step + 1, gene] - 1) * means[gene][patterns])
     expected = np.tensordot(weights / weights.sum(), 2 * runs - 1, 1)
     # A misread first value closes one weak loop.
-    np.testing.assert_allclose(np.tanh(found._total / 2), expected, atol=0.02 if misread else 1e-9)
+    np.testing.assert_allclose(
+        grnopt.Beliefs.means(found._total), expected, atol=0.02 if misread else 1e-9
+    )
 
 
 def test_weighing_noise_against_misreading_matches_a_plain_sum():

@@ -11,24 +11,11 @@ from functools import cached_property
 
 import numpy as np
 
-from grnopt import MISSING, Bits, Bools, Floats, Ints, States
+from grnopt import MISSING, Beliefs, Bits, Bools, Floats, Ints, States
 
 # A kind is one of these three plus the recorded value: 0, 1 or UNSEEN.
 STEP, START, HELD = 0, 3, 6
 UNSEEN = 2
-
-Data = tuple[Floats, Bits, Bits, Bools, Bools]
-"""The weights, then the `kinds`, `values`, `first` and `known` of an `Evidence`, for kernels."""
-
-
-def _weights(noise: float, measurement_noise: float) -> Floats:
-    """(kinds, y, x) weights at these flip rates."""
-    flip, misread = (np.array([[1 - p, p], [p, 1 - p]]) for p in (noise, measurement_noise))
-    table = np.empty((HELD + 2, 2, 2))
-    table[STEP : STEP + 2], table[STEP + UNSEEN] = flip * misread[:, None], flip
-    table[START : START + 2], table[START + UNSEEN] = misread[:, None], 0.5
-    table[HELD:] = np.eye(2)[:, None]
-    return table
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,9 +55,21 @@ class Evidence:
         known = np.asarray(certain.all(axis=1))
         return cls(stacked, np.concatenate(first), known, measurement_noise)
 
-    def data(self, noise: float) -> Data:
-        table = _weights(noise, self.measurement_noise)
-        return table, self.kinds, self.values, self.first, self.known
+    def weights(self, noise: float) -> Floats:
+        """(kinds, y, x) at this flip rate."""
+        flip, misread = (
+            np.array([[1 - p, p], [p, 1 - p]]) for p in (noise, self.measurement_noise)
+        )
+        table = np.empty((HELD + 2, 2, 2))
+        table[STEP : STEP + 2], table[STEP + UNSEEN] = flip * misread[:, None], flip
+        table[START : START + 2], table[START + UNSEEN] = misread[:, None], 0.5
+        table[HELD:] = np.eye(2)[:, None]
+        return table
+
+    def beliefs(self, n_edges: int) -> Beliefs:
+        trust = 1 - 2 * self.measurement_noise
+        means = np.array([-trust, trust, 0] * 2 + [-1, 1])
+        return Beliefs.of(means[self.kinds], self.kinds < START, n_edges, self.known)
 
     @cached_property
     def values(self) -> Bits:

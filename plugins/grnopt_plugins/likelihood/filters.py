@@ -8,9 +8,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from grnopt import Floats, Ints, PairingError, Problem
+from grnopt import Bits, Floats, Ints, PairingError, Problem, kernel
 
-from . import diagram, factored
+from . import diagram
 from .evidence import Evidence
 from .packing import Packed, pack
 from .schedule import Schedule
@@ -27,8 +27,7 @@ class Filter(ABC):
     approximate: ClassVar[bool]
 
     def __init__(self, evidence: Evidence, noise: float) -> None:
-        self.evidence, self._data = evidence, evidence.data(noise)
-        self.weights = self._data[0]
+        self.evidence, self._noise, self.weights = evidence, noise, evidence.weights(noise)
         with np.errstate(divide="ignore"):
             self._log_weights = np.log(self.weights.sum(axis=2))
         begins, ends = evidence.segments
@@ -41,7 +40,7 @@ class Filter(ABC):
         """A score for each network i, in which gene g follows rule ``index[i, g]``."""
         index, out = np.array(index, np.int64, order="C"), np.zeros(len(index))
         kinds, values = self.evidence.kinds, self.evidence.values
-        factored.add_adjacent(*rules, index, self._log_weights, kinds, values, self._adjacent, out)
+        _add_adjacent(*rules, index, self._log_weights, kinds, values, self._adjacent, out)
         if self.evidence.n_hidden:
             out += self._hidden(rules, index)
         return out
@@ -99,12 +98,13 @@ class FactoredFilter(Filter):
         return len(evidence.kinds.T) * evidence.n_hidden * 80e-9
 
     def _prepare(self, begins: Ints, ends: Ints) -> None:
-        self._rows = np.concatenate(list(map(np.arange, begins, ends + 1)))
+        rows = np.concatenate(list(map(np.arange, begins, ends + 1)))
+        self._rows = rows[~self.evidence.first[rows]]
 
     def _hidden(self, rules: Packed, index: Ints) -> Floats:
-        out = np.zeros(len(index))
-        factored.add_hidden(*rules, index, self._data, self._rows, out)
-        return out
+        return self.evidence.beliefs(0).propagate(
+            rules.soft(), self._rows, self._noise, index=index
+        )
 
 
 def choose(wanted: str, evidence: Evidence, search: Problem | None) -> type[Filter]:
@@ -128,3 +128,25 @@ def choose(wanted: str, evidence: Evidence, search: Problem | None) -> type[Filt
         seconds *= min(space.size, search.budget or max(TUNING.usual_evaluations, greedy))
         allowed = min(allowed, search.clock.limit)
     return ExactFilter if seconds <= allowed else FactoredFilter
+
+
+@kernel
+def _add_adjacent(
+    words: Ints, starts: Ints, index: Ints, log_weights: Floats, kinds: Bits, values: Bits,
+    rows: Ints, out: Floats,
+) -> None:  # fmt: skip
+    """Add the closed form for rows that follow a known state, worked out once for each rule."""
+    terms = np.empty(len(starts), np.float64)
+    terms[:] = np.nan
+    for network in range(len(index)):
+        for gene in range(index.shape[1]):
+            used = index[network, gene]
+            if np.isnan(terms[used]):
+                rule, total = starts[used], 0.0
+                for row in rows:
+                    entry = rule + 1 + words[rule]
+                    for j in range(words[rule]):
+                        entry += int(values[row - 1, np.uint32(words[rule + 1 + j])]) << j
+                    total += log_weights[kinds[row, gene], words[entry]]
+                terms[used] = total
+            out[network] += terms[used]

@@ -4,17 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from grnopt import MISSING, Floats, Problem, Wiring
+from grnopt import MISSING, Beliefs, Floats, Problem, SoftRules, Wiring
 
-from . import factored
 from .evidence import Evidence
 from .filters import FactoredFilter
-from .packing import pack, record
 from .tuning import TUNING
 
 
 class Learner:
-    """EM with the factored filter as its E step.
+    """EM with belief propagation as its E step.
 
     Each table entry is a probability. A forward and a backward pass give how often each pattern
     occurred, hidden steps included, and how much likelier the data are with the entry at 1 than
@@ -29,11 +27,8 @@ class Learner:
         self._share_on = ((values == 1).sum(axis=0) + 0.5) / (seen.sum(axis=0) + 1)
         scarce = 10 * self._transitions.n < seen.any(axis=1).sum()
         self._n_starts, self._rounds = TUNING.scarce_effort if scarce else TUNING.effort
-        self._fixed = (
-            evidence.data(max(noise, TUNING.least_em_noise)),
-            np.arange(len(evidence.first)),
-            np.flatnonzero(~evidence.first),
-        )
+        self._evidence, self._noise = evidence, max(noise, TUNING.least_em_noise)
+        self._rows = np.flatnonzero(~evidence.first)
         passes = 3 * self._n_starts * self._rounds
         #: A rough guess at the seconds that one network takes.
         self.seconds = passes * FactoredFilter.seconds(evidence) + 4e-5 * len(problem.genes)
@@ -41,24 +36,27 @@ class Learner:
     def options(self, wirings: Sequence[Wiring]) -> list[list[Floats]]:
         """Ways to count each gene's transitions: adjacent pairs alone, then EM from each start."""
         adjacent = [self._transitions.table(w.target, w.regulators) for w in wirings]
-        words, starts = pack(
-            [record(w.regulators, np.zeros(1 << len(w.regulators), np.uint8)) for w in wirings]
-        )
-        spans = [
-            slice(end - len(seen), end) for seen, end in zip(adjacent, starts[1:], strict=True)
-        ]
         options = [adjacent]
         for start in range(self._n_starts):
-            tables, visits = np.zeros((2, len(words)))
-            for wiring, seen, span in zip(wirings, adjacent, spans, strict=True):
-                guess = self._guess(wiring, start)
-                tables[span] = (seen[:, 1] + guess) / (seen[:, 0] + seen[:, 1] + 1)
-            factored.refine(
-                words, starts[:-1], *self._fixed, self._rounds, TUNING.stride, tables, visits
-            )
-            counts = np.column_stack([visits * (1 - tables), visits * tables])
-            options.append([counts[span] for span in spans])
+            firsts = [
+                [(w.regulators, 2 * (seen[:, 1] + self._guess(w, start)) / (seen.sum(1) + 1) - 1)]
+                for w, seen in zip(wirings, adjacent, strict=True)
+            ]
+            options.append(self._refined(SoftRules.of(firsts)))
         return options
+
+    def _refined(self, rules: SoftRules) -> list[Floats]:
+        """Each gene's counts after the rounds of EM, which move the rules' means in place."""
+        beliefs, means = self._evidence.beliefs(int(rules.n_inputs.sum())), rules.means
+        back, tallies = self._rows[::-1].copy(), np.empty((2, len(means)))
+        for _ in range(self._rounds):
+            tallies.T[:] = 0, 1
+            beliefs.propagate(rules, self._rows, self._noise)
+            beliefs.propagate(rules, back, self._noise, tallies=tallies)
+            means += TUNING.stride * (Beliefs.means(tallies[1]) - means)
+        return np.split(
+            np.column_stack([1 - means, 1 + means]) * tallies[:1].T / 2, rules.starts[1:-1]
+        )
 
     def _guess(self, wiring: Wiring, start: int) -> Floats | float:
         """A table before any counts. Without adjacent pairs a flat one would never move, so it

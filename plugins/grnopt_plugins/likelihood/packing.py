@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grnopt import Bits, Ints
+from grnopt import Bits, Ints, SoftRules
 
 
 class Packed(NamedTuple):
@@ -14,6 +14,13 @@ class Packed(NamedTuple):
 
     words: Ints
     starts: Ints
+
+    def soft(self) -> SoftRules:
+        words, first = self.words, self.starts[:-1] + 1
+        sizes = words[first - 1]
+        slots = np.tile(np.arange(sizes.max(), dtype=np.int32), (len(sizes), 1))
+        inputs, firsts = words.take(first[:, None] + slots, mode="clip"), np.arange(len(sizes) + 1)
+        return SoftRules(inputs, sizes, firsts, slots, sizes, first + sizes, 2.0 * words - 1)
 
 
 def record(regulators: Sequence[int], table: Bits) -> bytes:
