@@ -13,7 +13,7 @@ from grnopt._base.arrays import Floats, Ints
 from grnopt._base.parallel import spread_until
 from grnopt._base.progress import bar
 from grnopt.scoring.objective import GeneObjective
-from grnopt.topology.wiring import Sets
+from grnopt.topology.wiring import Sets, Wiring
 
 from .climbing import Leaders, beam_search, leaders_of, scans
 from .task import Moves, Task
@@ -36,6 +36,12 @@ class Finding(NamedTuple):
     sets: Sets
     regulators: Ints
     probabilities: Floats
+
+    @property
+    def best(self) -> Wiring:
+        size = self.sets.sizes[0]
+        edges = (tuple(row[0, :size].tolist()) for row in self.sets[:2])
+        return Wiring(self.gene, next(edges), next(edges), int(self.sets.variants[0])).ordered()
 
 
 def survey(
@@ -65,7 +71,7 @@ def survey(
         return
     items = list((dict.fromkeys(range(len(problem.genes))) if starts is None else starts).items())
     work, n_jobs = partial(_search, objective, steps, signed), 1 if in_turn else problem.n_jobs
-    cost, used = problem.preparation, 0
+    cost, used, rough = problem.preparation, 0, dict[int, Wiring]()
     cost.rounds, before = cost.rounds + 1, cost.evaluations
     ended = spread_until(work, items, n_jobs, clock, partial(clock.expired, _SHARE))
     unit = f"genes in survey {cost.rounds} before the search"
@@ -74,9 +80,10 @@ def survey(
             used += n
             cost.evaluations = before + math.ceil(used / len(problem.genes))
             if not signed:
-                problem.rough[found.gene] = found.sets.rows(slice(1)).wirings(found.gene)[0]
+                rough[found.gene] = found.best
             report(count)
             yield found
+    problem.rough.update(rough)  # only now, since the problem may be on its way to a worker
 
 
 def _search(

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from operator import attrgetter
 
 import numpy as np
 
-from grnopt import Finding, Floats, GeneObjective, Ints, Problem, TimeSeries, survey
+from grnopt import Floats, GeneObjective, Ints, Problem, TimeSeries, survey
 
 from .coexpression import Coexpression
 from .courses import merge_replicates
@@ -36,7 +38,7 @@ class Calibration:
         data: the samples that the dynamics are made from.
         targets: the genes that vary and are no input.
         regulators: each gene's, in the rough network.
-        findings: what the latest survey of each gene found.
+        surveyed: the targets that have had their rounds.
         window: the stimulus window, if it was found from the data.
         typical_rate: the median log rate, on which each gene's prior is centred.
         confounded: whether the dynamics were given up after the panel.
@@ -49,7 +51,7 @@ class Calibration:
     sparsity: Sparsity
     targets: list[int]
     regulators: list[tuple[int, ...]]
-    findings: dict[int, Finding] = field(default_factory=dict)
+    surveyed: set[int] = field(default_factory=set)
     window: Window | None = None
     typical_rate: float = 0.0
     confounded: bool = False
@@ -64,11 +66,7 @@ class Calibration:
         timeline = Timeline.of(data, replicates)
         levels = Levels.of(data, timeline, problem.clock)
         pulse = timeline.pulse(timeline.times, *(data.stimulus or (0, 0)))
-        listed = problem.prior.regulators
-        sources = np.flatnonzero(
-            data.is_input | (listed is None or np.isin(problem.genes, list(listed)))
-        )
-        lag = Lag(*TUNING.usual_lag)
+        sources, lag = sources_of(problem), Lag(*TUNING.usual_lag)
         dynamics = Dynamics.of(timeline, levels, sources, lag, pulse, trust, problem.clock)
         sparsity = Sparsity(problem, dynamics, Interventions(data, timeline, levels), in_degree)
         targets = np.flatnonzero(~np.isnan(levels.responses).all(axis=1) & ~data.is_input).tolist()
@@ -90,9 +88,9 @@ class Calibration:
         return len(dynamics.factors.shares) >= TUNING.many_factors
 
     def estimate(self, find_stimulus: bool) -> None:
-        """A few rounds of: the shared parameters, then each gene's regulators and kinetics."""
+        """A few rounds of: the shared parameters, then the panel's regulators and kinetics."""
         panel, clock, data = self.panel, self.problem.clock, self.problem.experiment
-        voters, others = _spread(panel, TUNING.panel), sorted({*self.targets} - {*panel})
+        voters = _spread(panel, TUNING.panel)
         for turn, stride in enumerate(TUNING.strides if panel else ()):
             if clock.expired(0.5):
                 break
@@ -102,27 +100,39 @@ class Calibration:
                 self.choose_lag(voters)
             if turn:
                 self.dynamics = replace(self.dynamics, factors=Factors.of(self.residuals()))
-            self.search(panel, stride, screens=turn == 2)  # once the lag and window are known
+            # Screening waits until the lag and the window are known.
+            self.search(panel, stride, screens=turn == 2, in_turn=True)
+        self.surveyed.update(panel)
         self.confounded = self.is_confounded()
         if self.confounded:
             self.problem.shortlists.clear()
-        for turn, stride in enumerate(TUNING.strides[1:] if others and not self.confounded else ()):
-            self.search(others, stride, screens=turn == 0)
 
-    def search(self, targets: list[int], stride: float, *, screens: bool) -> None:
-        """If it `screens`, later searches of a gene with many candidates keep to the likeliest."""
+    def extend(self, genes: Iterable[int]) -> None:
+        """The same rounds for these genes, under the shared parameters that the panel gave."""
+        if self.confounded or not (new := sorted({*genes} & {*self.targets} - self.surveyed)):
+            return
+        for turn, stride in enumerate(TUNING.strides[1:]):
+            self.search(new, stride, screens=turn == 0, in_turn=False)
+        self.surveyed.update(new)
+
+    def search(self, targets: list[int], stride: float, *, screens: bool, in_turn: bool) -> None:
+        """If it `screens`, later searches of a gene with many candidates keep to the likeliest.
+
+        `in_turn`, each gene's edges count in the prior of the next. Otherwise all genes have the
+        same prior, and so can go to workers.
+        """
+        if self.problem.clock.expired(0.5):
+            return
         self.dynamics.twins.find(targets)
         objective = GaussianObjective(self.dynamics, self.kinetics, self.sparsity)
-        starts = {target: [self.regulators[target]] for target in targets}
-        reached = []
-        for found in survey(objective, starts, steps=TUNING.moves, in_turn=True):
-            self.regulators[found.gene] = found.sets.rows(slice(1)).wirings(0)[0].regulators
-            self.findings[found.gene] = found
+        starts, reached = {target: [self.regulators[target]] for target in targets}, []
+        findings = survey(objective, starts, steps=TUNING.moves, in_turn=in_turn)
+        for found in findings if in_turn else sorted(findings, key=attrgetter("gene")):
+            self.regulators[found.gene] = found.best.regulators
             every = self.problem.candidates(found.gene).regulators
             if screens and len(every) > TUNING.most_unscreened:
-                met = found.sets.regulators[found.sets.regulators >= 0]
-                likely = np.union1d(met, found.regulators)
-                self.problem.shortlists[found.gene] = likely.tolist()
+                met = {*found.sets.regulators.ravel().tolist(), *found.regulators.tolist()}
+                self.problem.shortlists[found.gene] = array("i", sorted(met - {-1}))
             self.sparsity.count(found)
             reached.append(found.gene)
         for design in self.designs(reached):
@@ -245,7 +255,15 @@ def calibrate(
 ) -> GeneObjective:
     calibration = Calibration.of(problem, trust, in_degree)
     calibration.estimate(find_stimulus)
+    calibration.extend(calibration.targets)
     return calibration.objective()
+
+
+def sources_of(problem: Problem) -> Ints:
+    """The genes that may regulate."""
+    listed = problem.prior.regulators
+    named = listed is None or np.isin(problem.genes, list(listed))
+    return np.flatnonzero(problem.experiment.is_input | named)
 
 
 def _spread(genes: Sequence[int], most: int) -> list[int]:

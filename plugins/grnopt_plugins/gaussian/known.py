@@ -18,6 +18,7 @@ class KnownEdges(NamedTuple):
     """Each source's known targets.
 
     Attributes:
+        members: the genes that are some source's known target.
         chances: (sources, genes), the probability of each edge that is known or likely.
         signed: the same times its sign. Without signs a regulon is taken to move as one, and with
             its regulator's transcript.
@@ -26,6 +27,7 @@ class KnownEdges(NamedTuple):
     """
 
     sources: Ints
+    members: Ints
     chances: csr_array
     signed: csr_array
     logs: Floats
@@ -58,7 +60,7 @@ class KnownEdges(NamedTuple):
         known = matrix(chances)
         side = np.where(((known @ views[0]) * guide).sum(axis=1) < 0, -1, 1)
         signed = matrix(chances * np.where(signs, signs, side[rows]))
-        return cls(sources, known, signed, logs, views)
+        return cls(sources, np.unique(columns), known, signed, logs, views)
 
     def activities(self, problem: Problem) -> pd.DataFrame:
         """In each sample, the mean of each regulator's known targets: in standard deviations on

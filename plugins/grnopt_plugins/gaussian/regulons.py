@@ -1,5 +1,6 @@
 """Learning from known edges which evidence finds them."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +8,7 @@ from scipy.special import expit, logit
 
 from grnopt import Bools, Floats, GeneObjective, Problem
 
-from .calibration import Calibration, calibrate
+from .calibration import Calibration, calibrate, sources_of
 from .coexpression import Coexpression
 from .independent import IndependentEdges
 from .known import KnownEdges
@@ -18,16 +19,31 @@ from .tuning import TUNING
 
 def learn(problem: Problem, trust: float, in_degree: float) -> GeneObjective:
     """The learnt odds, or the dynamics if those hold up and find the known edges as well."""
+    if (known := KnownEdges.of(problem, sources_of(problem))) is None:
+        return calibrate(problem, trust, in_degree)
+    objective = _taught(problem, known, trust, in_degree) or calibrate(problem, trust, in_degree)
+    objective.activities = known.activities(problem)
+    return objective
+
+
+def _taught(
+    problem: Problem, known: KnownEdges, trust: float, in_degree: float
+) -> GeneObjective | None:
+    """None if the dynamics suffice. A sample of the genes can show that, and so save the rest."""
     # The dynamics are evidence to be weighed, so they must not know which pairs are listed.
     unlisted = problem.with_prior(replace(problem.prior, beliefs=(), others="unknown"))
     blind = Calibration.of(unlisted, trust, in_degree)
-    if (known := KnownEdges.of(problem, blind.dynamics.sources)) is None:
-        return calibrate(problem, trust, in_degree)
     blind.estimate(find_stimulus=True)
-    learnt = RegulonObjective(problem, known, blind)
-    objective = calibrate(problem, trust, in_degree) if learnt.dynamics_suffice else learnt
-    objective.activities = known.activities(problem)
-    return objective
+    learnt, genes = RegulonObjective(problem, known, blind), range(len(problem.genes))
+    stride = len(known.members) // TUNING.tried_targets
+    if learnt.dynamics_hold and stride > 1:
+        sample = learnt.blocks[::stride]
+        blind.extend(gene for block in sample for gene in genes[block])
+        if learnt.teach(sample) >= TUNING.suffices:
+            return None
+    blind.extend(genes)
+    share = learnt.teach(learnt.blocks[:: len(genes) // TUNING.taught_targets + 1])
+    return None if learnt.dynamics_hold and share >= TUNING.suffices else learnt
 
 
 class RegulonObjective(IndependentEdges):
@@ -39,28 +55,32 @@ class RegulonObjective(IndependentEdges):
         super().__init__(problem, known.sources, view, guides)
         worth = blind.worth()
         self._evidence = Resemblance(known)
-        self._findings, self._worth = blind.findings, worth.chance
+        self._found, self._worth = blind.sparsity, worth.chance
+        self.dynamics_hold = worth.chance >= 0.9
         self._coexpression = (
             Coexpression(blind.problem, self.sources, worth) if blind.confounded else None
         )
         self._known, self._flat = known.chances, blind.dynamics.levels.flat
         # Nothing can be learnt about a named regulator that has no known target.
         self._untaught = ~taught & (problem.prior.regulators is not None)
-
-        features, labels, counts = self._examples()
         # The list is no fuller than its share of the genes, unless one regulon would then be all.
-        reach = len(np.unique(known.chances.indices)), 2 * known.chances.sum(axis=1).max()
-        covered = max(reach) / len(problem.genes)
-        self._weights, self._coverage = fit_listed(features, labels, counts, covered)
+        reach = len(known.members), 2 * known.chances.sum(axis=1).max()
+        self._covered = max(reach) / len(problem.genes)
+        self._count = min(len(problem.experiment.times), TUNING.sign_count)
+
+    def teach(self, blocks: Sequence[slice]) -> float:
+        """Fit the weights to these targets. Gives the share of the fit's average precision that
+        the dynamics have alone."""
+        features, labels, counts = self._examples(blocks)
+        self._weights, self._coverage = fit_listed(features, labels, counts, self._covered)
+        density = self._known.sum() / self._coverage / np.prod(self._known.shape)
+        self.usual = float(logit(min(density, 0.5)))
+        self.estimates = {"evidence": "known edges", "coverage": self._coverage}
         learnt, dynamic = (
             _precision(merit, labels, counts)
             for merit in (features @ self._weights, features[:, -1])
         )
-        self.dynamics_suffice = worth.chance >= 0.9 and dynamic >= TUNING.suffices * learnt
-        density = known.chances.sum() / self._coverage / np.prod(known.chances.shape)
-        self.usual = float(logit(min(density, 0.5)))
-        self._count = min(len(problem.experiment.times), TUNING.sign_count)
-        self.estimates = {"evidence": "known edges", "coverage": self._coverage}
+        return dynamic / (learnt + 1e-12)
 
     def _describe(self, block: slice) -> tuple[Floats, Floats, Floats, Bools]:
         """(targets, sources, features), ending in the probability that the data alone give. Then
@@ -71,18 +91,18 @@ class RegulonObjective(IndependentEdges):
             alone = expit(self._coexpression.judge(block)[0])
         else:
             for row, target in zip(alone, targets.tolist(), strict=True):
-                if found := self._findings.get(target):
-                    row[self.sources.searchsorted(found.regulators)] = found.probabilities
+                regulators, chances = self._found.edges(target)
+                row[self.sources.searchsorted(regulators)] = chances
         stacked = np.stack([*features, logit(alone.clip(1e-3, 0.999)) / 3, alone])
         possible = (targets[:, None] != self.sources) & ~self._flat[block, None]
         labels = self._known[:, block].toarray().T
         return np.moveaxis(stacked, 0, -1), correlations, labels, possible
 
-    def _examples(self) -> tuple[Floats, Floats, Floats]:
+    def _examples(self, blocks: Sequence[slice]) -> tuple[Floats, Floats, Floats]:
         """Features, labels, and how many pairs each row stands for. Every pair that is listed or
         looks promising is a row, and the many others are sampled."""
         rng, rows = np.random.default_rng(0), list[tuple[Floats, Floats, Floats]]()
-        for block in self.blocks[:: len(self._flat) // TUNING.taught_targets + 1]:
+        for block in blocks:
             if rows and self.problem.clock.expired(0.5):
                 break
             features, _, labels, possible = self._describe(block)

@@ -13,7 +13,7 @@ class Resemblance:
     so that nothing in a pair's description follows from whether that pair is known."""
 
     def __init__(self, edges: KnownEdges) -> None:
-        self._edges, self._members = edges, np.unique(edges.chances.indices)
+        self._edges, self._members = edges, edges.members
         self._known, self._signed = (m[:, self._members] for m in (edges.chances, edges.signed))
         self._lengths = [((edges.signed @ view) ** 2).sum(axis=1) for view in edges.views]
 

@@ -86,6 +86,7 @@ class Tuning:
     sharpness: tuple[float, ...] = (8.0, 25.0)  # of the votes of like genes: a module, an operon
     stray_vote: float = 0.003  # keeps the log of no votes finite
     taught_targets: int = 4_000  # more change the weights little
+    tried_targets: int = 400  # with known edges, that show whether the dynamics find those
     taught_pairs: int = 20  # unlisted ones drawn for each target, beside the most promising
     ridge: float = 0.3  # the precision of each weight's prior
     coverages: tuple[float, float] = (0.5, 0.99)  # below half, doubt would be explained away
