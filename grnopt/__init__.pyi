@@ -13,6 +13,7 @@ from ._base.clock import Clock as Clock
 from ._base.errors import GrnoptError as GrnoptError
 from ._base.errors import GrnoptWarning as GrnoptWarning
 from ._base.errors import PairingError as PairingError
+from ._base.kernels import exp_negative as exp_negative
 from ._base.kernels import kernel as kernel
 from ._base.kernels import popcount as popcount
 from ._base.parallel import spread as spread

@@ -7,7 +7,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache
-from numba.extending import intrinsic
+from numba.extending import intrinsic, register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -53,3 +53,13 @@ popcount: Callable[[Any], int] = (
     (lambda word: int(word).bit_count()) if numba.config.DISABLE_JIT else intrinsic(_popcount)
 )
 """The number of set bits in an integer, as one instruction. For use inside kernels."""
+
+
+@register_jitable(inline="always")  # type: ignore[untyped-decorator]
+def exp_negative(x: float) -> float:
+    """e^x for x <= 0, to 12 digits near 0, and 0 below -60 or for NaN. For use inside kernels,
+    where a loop with `np.exp` could not use vector instructions."""
+    t = x / 256
+    y = 1 / 720 + t * (1 / 5040 + t / 40320)
+    y = 1 + t * (1 + t * (1 / 2 + t * (1 / 6 + t * (1 / 24 + t * (1 / 120 + t * y)))))
+    return ((((y * y) ** 2) ** 4) ** 4) ** 4 if x > -60 else 0.0

@@ -15,7 +15,8 @@ from grnopt.topology.wiring import Sets
 
 Words = NDArray[np.uint64]
 
-_CELLS_AT_ONCE = 1 << 15  # so that a block of tables stays in the processor's cache
+_CELLS_AT_ONCE = 1 << 17  # so that a block of tables stays in the processor's cache
+_SIDE_BY_SIDE = 256  # sets, likewise for their last regulators' bits
 
 
 class Counts(NamedTuple):
@@ -23,7 +24,8 @@ class Counts(NamedTuple):
 
     Attributes:
         table: int32 (sets, patterns, levels): how often each pattern led to each value. The first
-            regulator is the lowest digit; a set of size k fills the first levels^k patterns.
+            regulator is the lowest digit; a set of size k fills the first levels^k patterns. In
+            memory the sets come last, so a kernel is quickest with them in its innermost loop.
         total: int32 (levels,): the target's values over all of its transitions.
         sizes: int32 (sets,): the number of regulators in each set.
         unmatched: int32 (sets, levels): the transitions in which some regulator is missing.
@@ -47,7 +49,8 @@ class Transitions:
     def __init__(self, before: Values, after: Values, levels: int = 2) -> None:
         self.n = len(before)
         self.levels = levels
-        self._before, self._after = _pack(before, levels), _pack(after, levels)
+        self._before = _pack(before, levels).transpose(1, 2, 0).copy()  # genes side by side
+        self._after = _pack(after, levels)
         self._totals = np.bitwise_count(self._after).sum(axis=2, dtype=np.int32)
         self._complete = np.asarray((before != MISSING).all(axis=0))
 
@@ -68,7 +71,7 @@ class Transitions:
             sets.sizes,
             self.levels ** sets.regulators.shape[1],
         )
-        return Counts(table, self._totals[target], sets.sizes, unmatched)
+        return Counts(table.transpose(2, 0, 1), self._totals[target], sets.sizes, unmatched.T)
 
     def score(self, target: int, sets: Sets, scorer: Callable[[Counts, Sets], Floats]) -> Floats:
         """``scorer(counts, sets)`` over all the sets, in blocks that bound the memory."""
@@ -100,48 +103,60 @@ def _pack(values: Values, levels: int) -> Words:
 def _count(
     before: Words, complete: Bools, after: Words, regulators: Ints, sizes: Ints, n_patterns: int
 ) -> tuple[Ints, Ints]:
-    """The transitions are split once by the regulators that a run of rows shares, into a mask for
-    each (pattern, value). A row then costs a popcount of each mask with its last regulator."""
+    """(patterns, levels, sets) counts, and (levels, sets) what is in no pattern.
+
+    The transitions are split once by the regulators that a run of rows shares, into a mask for
+    each (pattern, value). A row then costs a popcount of each mask with its last regulator, and
+    the rows of a run go side by side in vector instructions.
+    """
     n, (levels, words) = len(sizes), after.shape
-    n_cells = n_patterns * levels
-    cells, unmatched = np.empty((n, n_cells), np.int32), np.empty((n, levels), np.int32)
+    cells, unmatched = np.empty((n_patterns * levels, n), np.int32), np.empty((levels, n), np.int32)
     masks = np.empty((max(n_patterns, levels), words), np.uint64)
     held, lost = np.empty(len(masks), np.int32), np.empty(levels, np.int32)
-    filled = 0
-    for row in range(n):
-        last = sizes[row] - 1
-        shared = row > 0 and sizes[row - 1] == sizes[row]
-        for i in range(last):
-            shared &= regulators[row, i] == regulators[row - 1, i]
-        if not shared:
-            filled = _split(before, after, regulators[row, : max(last, 0)], masks, held, lost)
+    bits = np.empty((words, min(n, _SIDE_BY_SIDE) + 8), np.uint64)  # rows 2 kB apart would collide
+    genes, first = np.empty(bits.shape[1], np.uint32), 0
+    while first < n:
+        last, end = sizes[first] - 1, first + 1
+        while end < min(n, first + _SIDE_BY_SIDE) and sizes[end] == sizes[first]:
+            shared = True
+            for i in range(last):
+                shared &= regulators[np.uint64(end), i] == regulators[np.uint64(first), i]
+            if not shared:
+                break
+            end += 1
+        filled = _split(before, after, regulators[first, : max(last, 0)], masks, held, lost)
+        at, run, gaps = np.uint64(first), np.uint64(end - first), False
+        for j in range(run if last >= 0 else np.uint64(0)):
+            genes[j] = regulators[at + j, last]
+            gaps |= not complete[genes[j]]
+        # Without gaps, level 0 has what the other levels leave; with gaps, that is unmatched.
+        for cell in range(len(cells)):
+            start = held[cell] if cell < filled and not gaps else 0
+            for j in range(run):
+                cells[cell, at + j] = start
         for value in range(levels):
-            unmatched[row, value] = lost[value]
-        gene = np.uint32(regulators[row, last] if last >= 0 else 0)
-        if levels == 2 and last >= 0 and complete[gene]:
-            for pair in range(filled // 2):
-                at, off, on = np.uint32(2 * pair), 0, 0
-                for w in range(words):
-                    off += popcount(masks[at, w] & before[gene, 1, w])
-                    on += popcount(masks[at + 1, w] & before[gene, 1, w])
-                cells[row, at], cells[row, at + 1] = held[at] - off, held[at + 1] - on
-                cells[row, filled + at], cells[row, filled + at + 1] = off, on
-        else:
+            start = lost[value]
+            for cell in range(value, filled * gaps, levels):
+                start += held[cell]
+            for j in range(run):
+                unmatched[value, at + j] = start
+        for level in range(1 - gaps, levels if last >= 0 else 0):
+            for w in range(words):
+                for j in range(run):
+                    bits[w, j] = before[level, w, genes[j]]
             for cell in range(filled):
-                left = held[cell]
-                for level in range(levels if last >= 0 else 0):
-                    found = 0
-                    for w in range(words):
-                        found += popcount(masks[cell, w] & before[gene, level, w])
-                    cells[row, level * filled + cell] = found
-                    left -= found
-                if last < 0:
-                    cells[row, cell] = left
-                elif left:
-                    unmatched[row, cell % levels] += left
-        for cell in range(filled * levels if last >= 0 else filled, n_cells):
-            cells[row, cell] = 0
-    return cells.reshape(n, n_patterns, levels), unmatched
+                own = level * filled + cell
+                for w in range(words):
+                    mask = masks[cell, w]
+                    for j in range(run if mask else np.uint64(0)):
+                        cells[own, at + j] += popcount(mask & bits[w, j])
+                for j in range(run):
+                    if gaps:
+                        unmatched[cell % levels, at + j] -= cells[own, at + j]
+                    else:
+                        cells[cell, at + j] -= cells[own, at + j]
+        first = end
+    return cells.reshape(n_patterns, levels, n), unmatched
 
 
 @kernel
@@ -159,7 +174,7 @@ def _split(before: Words, after: Words, shared: Ints, masks: Words, held: Ints, 
         for level in range(levels - 1, -1, -1):
             for cell in range(filled):
                 for w in range(words):
-                    masks[level * filled + cell, w] = masks[cell, w] & before[gene, level, w]
+                    masks[level * filled + cell, w] = masks[cell, w] & before[level, w, gene]
         filled *= levels
     for cell in range(filled):
         held[cell] = 0

@@ -55,8 +55,9 @@ def beam_search(task: Task) -> Leaders:
 
 def _best(rows: Ints, scores: Floats, n: int) -> Leaders:
     """The n best distinct rows, best first."""
-    top = np.argpartition(-scores, min(3 * n, len(scores) - 1))[: 3 * n]
-    top = top[np.lexsort((top, -scores[top]))]
+    least = max(len(scores) - 3 * n, 0)
+    top = np.flatnonzero(scores >= np.partition(scores, least)[least])
+    top = top[np.argsort(-scores[top], kind="stable")[: 3 * n]]
     sets = (tuple(row[row.count(-1) :]) for row in np.sort(rows[top], axis=1).tolist())
     return dict(list(dict(zip(sets, scores[top].tolist(), strict=True)).items())[:n])
 

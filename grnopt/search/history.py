@@ -6,6 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from grnopt._base.arrays import Floats
+
 from .ledger import Improvement, Ledger
 
 
@@ -29,11 +31,7 @@ def history(
     )
     evaluation, best, seconds = rows.T
     if ledgers and n_searches > 1:
-        turns = np.unique(np.append(evaluation, 1))
-        best = np.zeros(len(turns))
-        for ledger in ledgers:
-            own_turns, own_scores, _ = np.array(ledger.history).T
-            best += own_scores[np.maximum(np.searchsorted(own_turns, turns, "right") - 1, 0)]
+        turns, best = _summed(evaluation, best, [len(ledger.history) for ledger in ledgers])
         used = np.sort([ledger.used for ledger in ledgers])
         finished = np.searchsorted(used, turns)
         spent = np.append(0, used.cumsum())[finished] + turns * (len(used) - finished)
@@ -47,3 +45,20 @@ def history(
             "seconds": seconds[last],
         }
     )
+
+
+def _summed(evaluations: Floats, scores: Floats, lengths: list[int]) -> tuple[Floats, Floats]:
+    """The turns at which some search improves, and the sum of all their bests after each. The
+    histories lie end to end, and a search has its first score from the first turn."""
+    firsts = np.cumsum(lengths) - lengths
+    evaluations = evaluations.copy()
+    evaluations[firsts] = 1
+    turns, turn_of = np.unique(evaluations, return_inverse=True)
+
+    def total(values: Floats) -> Floats:
+        steps = np.diff(values, prepend=0)
+        steps[firsts] = values[firsts]
+        return np.bincount(turn_of, steps).cumsum()
+
+    impossible = np.isinf(scores)
+    return turns, np.where(total(1.0 * impossible), -np.inf, total(np.where(impossible, 0, scores)))

@@ -28,35 +28,31 @@ def extend(
     width = bases.shape[1]
     rows = np.empty((len(bases) * (end - first + 1), width + 1), np.int32)
     origins = np.empty((len(rows), 2), np.int32)
-    n = 0
+    row, variables, n = np.empty(width + 1, np.int32), np.empty(width + 1, np.int32), 0
     for base in range(len(bases)):
         size = 0
         while size < width and bases[base, size] >= 0:
             size += 1
+        for i in range(width + 1):
+            rows[n, i] = row[i] = bases[base, i] if i < size else -1
+            variables[i] = table[row[i], VARIABLE] if i < size else -1
         if itself:
-            for i in range(width + 1):
-                rows[n, i] = bases[base, i] if i < size else -1
             origins[n, 0], origins[n, 1] = base, first - 1
             n += 1
         part, full = -1, False
         start = max(first, bases[base, size - 1] + 1) if ascending and size else first
-        for choice in range(start, end):
+        for choice in range(np.uint64(start), np.uint64(end)):  # unsigned indices need no check
             if table[choice, PART] != part:
                 part, edges = table[choice, PART], 0
                 for i in range(size):
-                    held = bases[base, i]
-                    edges += table[held, PART] == part and table[held, SLOT] == ADDS
+                    edges += table[row[i], PART] == part and table[row[i], SLOT] == ADDS
                 full = edges >= room[part]
-            barred = full and table[choice, SLOT] == ADDS
-            for i in range(size):
-                barred |= table[bases[base, i], VARIABLE] == table[choice, VARIABLE]
-                rows[n, i] = bases[base, i]
-            if not barred:
-                rows[n, size] = choice
-                for i in range(size, width):
-                    rows[n, i + 1] = -1
-                origins[n, 0], origins[n, 1] = base, choice
-                n += 1
+            barred, at = full and table[choice, SLOT] == ADDS, np.uint64(n)
+            for i in range(width + 1):
+                rows[at, i] = row[i]
+                barred |= variables[i] == table[choice, VARIABLE]
+            rows[at, size], origins[at, 0], origins[at, 1] = choice, base, choice
+            n += not barred
     return rows[:n], origins[:n]
 
 

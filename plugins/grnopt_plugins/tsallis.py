@@ -42,7 +42,16 @@ class Tsallis(grnopt.CountScorer):
 
     def score_counts(self, counts: grnopt.Counts) -> Floats:
         size = 1 << sum(counts.total.tolist()).bit_length()
-        return _criterion(*counts, _terms(float(self.q), size), float(self.q), float(self.alpha))
+        table, q = counts.table.transpose(1, 2, 0), float(self.q)
+        return _criterion(
+            table,
+            counts.total,
+            counts.sizes,
+            counts.unmatched.T,
+            _terms(q, size),
+            q,
+            float(self.alpha),
+        )
 
 
 @lru_cache(16)
@@ -62,26 +71,38 @@ def _terms(q: float, size: int) -> Floats:
 def _criterion(
     table: Ints, total: Ints, sizes: Ints, unmatched: Ints, terms: Floats, q: float, alpha: float
 ) -> Floats:
+    """`table` is (patterns, levels, sets). A pattern that was not seen has the marginal entropy."""
     three, tabulated = len(total) == 3, len(terms) > 0
 
     def entropy(a: Any, b: Any, c: Any) -> Any:
-        r = a + b + c
+        r = np.uint32(a + b + c)
         if tabulated:
-            return (terms[r, 0] - terms[a, 0] - terms[b, 0] - terms[c, 0]) * terms[r, 1]
+            return (
+                terms[r, 0] - terms[a, 0] - terms[b, 0] - (terms[c, 0] if three else 0)
+            ) * terms[r, 1]
         return (1 - (a / r) ** q - (b / r) ** q - (c / r) ** q) / (q - 1)
 
     unsigned = np.uint32  # as an index it needs no check for a count from the end
     n_transitions = total[0] + total[1] + (total[2] if three else 0)
     marginal = entropy(unsigned(total[0]), unsigned(total[1]), unsigned(total[2] if three else 0))
-    scores = np.empty(len(table))
-    for row in range(len(table)):
-        n_patterns = 3 ** sizes[row] if three else 1 << sizes[row]
-        weighted = marginal * (unmatched[row, 0] + unmatched[row, 1] + three * unmatched[row, -1])
-        for g in range(n_patterns):
-            a, b = unsigned(table[row, g, 0]), unsigned(table[row, g, 1])
-            c = unsigned(table[row, g, 2] if three else 0)
-            weighted += (a + b + c + alpha) * (entropy(a, b, c) if a + b + c else marginal)
-        scores[row] = weighted / (alpha * n_patterns + n_transitions) if n_transitions else 0.0
+    scores, n_patterns = np.empty(len(sizes)), np.empty(len(sizes), np.int64)
+    for row in range(len(sizes)):
+        n_patterns[row] = 3 ** sizes[row] if three else 1 << sizes[row]
+        scores[row] = marginal * (
+            unmatched[0, row] + unmatched[1, row] + three * unmatched[-1, row]
+        )
+    for g in range(len(table)):
+        for row in range(len(sizes)):
+            a, b = unsigned(table[g, 0, row]), unsigned(table[g, 1, row])
+            c = unsigned(table[g, 2, row] if three else 0)
+            own = entropy(a, b, c)
+            scores[row] += (
+                (a + b + c + alpha) * (own if a + b + c else marginal) * (g < n_patterns[row])
+            )
+    for row in range(len(sizes)):
+        scores[row] = (
+            scores[row] / (alpha * n_patterns[row] + n_transitions) if n_transitions else 0
+        )
     return scores
 
 

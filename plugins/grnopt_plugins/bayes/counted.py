@@ -9,6 +9,7 @@ from grnopt import Counts, Floats, Ints, Sets, kernel
 from .grid import Grid
 from .observations import Observations
 
+_SIDE_BY_SIDE = 128  # sets
 _FINE = 32  # entries of _TIES for each nat
 _TIES = np.log1p(np.exp(-np.arange(16 * _FINE + 2) / _FINE)) - np.log(2)
 
@@ -19,8 +20,8 @@ class Counted:
     def __init__(self, problem: grnopt.Problem, grid: Grid, seen: Observations) -> None:
         self._problem, self.grid, self.seen = problem, grid, seen
         self._plain = grid.synchronous and seen.steady is None
-        noises, margins = grid.noises, np.arange(seen.transitions.n + 1)[:, None]
-        self._ties = np.log1p((noises / (1 - noises)) ** margins) - np.log(2)
+        noises, margins = grid.noises, np.arange(seen.transitions.n + 1)
+        self._ties = np.log1p((noises / (1 - noises))[:, None] ** margins) - np.log(2)
         with np.errstate(divide="ignore"):
             self._wrong, self._right = np.log(noises), np.log1p(-noises)
 
@@ -102,7 +103,16 @@ class Counted:
         return evidence
 
     def _free(self, counts: Counts, _sets: Sets) -> Floats:
-        return _free_evidence(*counts, self._ties, self._wrong, self._right)
+        table, total, sizes, unmatched = counts
+        return _free_evidence(
+            table.transpose(1, 2, 0),
+            total,
+            sizes,
+            unmatched.T,
+            self._ties,
+            self._wrong,
+            self._right,
+        ).T
 
     def _penalised_fit(self, target: int, sets: Sets) -> Floats:
         """The likelihood of the model's best rule, less two bits a regulator and one more, but
@@ -152,30 +162,39 @@ def _timed_evidence(tallies: Ints, sizes: Ints, logs: Floats, ties: Floats) -> F
 
 @kernel
 def _free_evidence(
-    table: Ints,
-    total: Ints,
-    sizes: Ints,
-    unmatched: Ints,
-    ties: Floats,
-    wrong: Floats,
+    table: Ints, total: Ints, sizes: Ints, unmatched: Ints, ties: Floats, wrong: Floats,
     right: Floats,
-) -> Floats:
-    """A pattern followed a times by one value and b <= a times by the other has the probability
-    e^b (1 - e)^a (1 + (e / (1 - e))^(a - b)) / 2. `ties` holds the log of the last factor."""
-    evidence = np.empty((len(sizes), len(wrong)))
-    off = np.log((total[0] + 1) / (total[0] + total[1] + 2))
-    on = np.log((total[1] + 1) / (total[0] + total[1] + 2))
-    margins = np.empty(table.shape[1], np.uint32)
-    for row in range(len(sizes)):
-        n_patterns, minority, majority = 1 << sizes[row], 0, 0
-        for pattern in range(n_patterns):
-            a, b = table[row, pattern, 0], table[row, pattern, 1]
-            minority, majority = minority + min(a, b), majority + max(a, b)
-            margins[pattern] = abs(a - b)
-        rest = unmatched[row, 0] * off + unmatched[row, 1] * on
+) -> Floats:  # fmt: skip
+    """(noises, sets) from (patterns, 2, sets) counts.
+
+    A pattern followed a times by one value and b <= a times by the other has the probability
+    e^b (1 - e)^a (1 + (e / (1 - e))^(a - b)) / 2. `ties` holds the log of the last factor.
+    """
+    evidence, seen = np.empty((len(wrong), len(sizes))), total[0] + total[1]
+    off, on = np.log((total[0] + 1) / (seen + 2)), np.log((total[1] + 1) / (seen + 2))
+    sums, minority = np.empty((len(wrong), _SIDE_BY_SIDE)), np.empty(_SIDE_BY_SIDE, np.int32)
+    margins = np.empty((4, _SIDE_BY_SIDE), np.uint32)
+    for first in range(0, len(sizes), _SIDE_BY_SIDE):
+        at, n, size = np.uint64(first), np.uint64(min(len(sizes) - first, _SIDE_BY_SIDE)), 0
+        for j in range(n):
+            size, minority[j] = max(size, sizes[at + j]), 0
+        for group in range(0, 1 << size, 4):
+            for i in range(4):
+                for j in range(n):
+                    a = b = 0
+                    if group + i < len(table):
+                        a, b = table[group + i, 0, at + j], table[group + i, 1, at + j]
+                    minority[j] += min(a, b)
+                    margins[i, j] = abs(a - b)
+            for rate in range(len(wrong)):
+                for j in range(n):
+                    low = ties[rate, margins[0, j]] + ties[rate, margins[1, j]]
+                    high = ties[rate, margins[2, j]] + ties[rate, margins[3, j]]
+                    sums[rate, j] = (sums[rate, j] if group else 0.0) + (low + high)
         for rate in range(len(wrong)):
-            value = rest + majority * right[rate] + (minority * wrong[rate] if minority else 0.0)
-            for pattern in range(n_patterns):
-                value += ties[margins[pattern], rate]
-            evidence[row, rate] = value
+            obeys, slips = right[rate], wrong[rate]
+            for j in range(n):
+                a, b, few = unmatched[0, at + j], unmatched[1, at + j], minority[j]
+                rest = a * off + b * on + (seen - a - b - few) * obeys
+                evidence[rate, at + j] = sums[rate, j] + rest + (few * slips if few else 0.0)
     return evidence

@@ -143,17 +143,22 @@ class Hyperprior:
         return float((peaks + np.log(totals)).sum()), learnt
 
 
-@kernel
 def sum_over_cells(evidence: Floats, log_weights: Floats) -> Floats:
     """The log of the row sums of exp(evidence + log_weights)."""
-    scores = np.empty(len(evidence))
-    for row in range(len(evidence)):
-        top, rest = -np.inf, -1.0
-        for cell in range(len(log_weights)):
-            top = max(top, evidence[row, cell] + log_weights[cell])
-        for cell in range(len(log_weights)):
-            below = evidence[row, cell] + log_weights[cell] - top
-            if below > -24:
-                rest += np.exp(below) if below else 1.0
-        scores[row] = top + (np.log(1 + rest) if rest > 0 else 0.0)
-    return scores
+    tops, sums = _tops_and_sums(np.ascontiguousarray(evidence.T), log_weights)
+    return np.asarray(tops + np.log(sums))
+
+
+@kernel
+def _tops_and_sums(evidence: Floats, log_weights: Floats) -> tuple[Floats, Floats]:
+    n = evidence.shape[1]
+    tops, sums = np.full(n, -np.inf), np.zeros(n)
+    for cell, weight in enumerate(log_weights):
+        for row in range(n):
+            tops[row] = max(tops[row], evidence[cell, row] + weight)
+    for cell, weight in enumerate(log_weights):
+        for row in range(n):
+            sums[row] += grnopt.exp_negative(evidence[cell, row] + weight - tops[row])
+    for row in range(n):
+        sums[row] = max(sums[row], 1.0)  # an impossible set has -inf for its top
+    return tops, sums

@@ -42,7 +42,7 @@ class Chains:
         self._visits = np.zeros((n, len(self._blocks)))
         self._requests = np.empty((n, _BASE + space.depth), np.int32)
         width = 1 + max(map(len, self._blocks))
-        self._scans = np.empty((0, 1 + len(betas), width))  # scores, then a distribution per beta
+        self._scans = np.empty((0, 1 + len(betas), width))  # see _store
         self._index = np.zeros((1, 2), np.int64)
         self.sweeps = self.n_scans = 0
         self.draws: list[list[int]] = []
@@ -96,12 +96,11 @@ class Chains:
         if len(self._blocks) > 1:
             groups = [requests[requests[:, _BLOCK] == b] for b in set(requests[:, _BLOCK].tolist())]
         for group in groups:
-            block, slots = self._blocks[group[0, _BLOCK]], group[:, _SLOT]
-            bases = group[:, _BASE:]
+            block, bases = self._blocks[group[0, _BLOCK]], group[:, _BASE:]
             bases = np.ascontiguousarray(bases[:, : np.count_nonzero(bases.max(axis=0) >= 0)])
             moves = self._task.additions(bases, block, itself=True)
-            self._scans[slots[moves.bases], 0, moves.added + (1 - block.start)] = (
-                self._scale * moves.scores
+            _store(
+                self._scans, group, block.start, block.stop, *moves[1:], self._scale, self._betas
             )
         self.n_scans += len(requests)
 
@@ -124,21 +123,31 @@ def _find(index: NDArray[np.int64], key: int) -> int:
 
 
 @kernel
-def _normalise(scan: Floats, betas: Floats, held: int) -> None:
-    """Fill in the distributions of a scan whose base holds that many of the gene's choices."""
-    top = -np.inf
-    for score in scan[0]:
-        top = max(top, score)
-    for level in range(len(betas)):
-        weights, total = scan[1 + level], 0.0
-        added = len(weights) ** (betas[level] - 1) / (held + 2)
-        for i in range(len(weights)):
-            below = betas[level] * (scan[0, i] - top)
-            weight = np.exp(below) if below > -60 else 1.0 * (i == 0 and top == -np.inf)
-            weights[i] = weight * added if i else weight / (held + 1)
-            total += weights[i]
-        for i in range(len(weights)):
-            weights[i] /= total
+def _store(
+    scans: Floats, requests: Ints, first: int, end: int, bases: Ints, added: Ints, scores: Floats,
+    scale: float, betas: Floats,
+) -> None:  # fmt: skip
+    """Fill in the scans of the choices from `first` to `end`: the scores, with the base's own in
+    front, and then for each beta the running sum of the distribution."""
+    width, move = scans.shape[2], 0
+    for base in range(len(requests)):
+        scan, top, held = scans[requests[base, _SLOT]], -np.inf, 0
+        for i in range(_BASE, requests.shape[1]):
+            held += first <= requests[base, i] < end
+        for i in range(width):
+            scan[0, i] = -np.inf
+        while move < len(scores) and bases[move] == base:
+            score = scan[0, np.uint32(added[move] + 1 - first)] = scale * scores[move]
+            top, move = max(top, score), move + 1
+        for level, beta in enumerate(betas):
+            sums, share = scan[1 + level], width ** (beta - 1) * (held + 1) / (held + 2)
+            for i in range(width):
+                sums[i] = share * grnopt.exp_negative(beta * (scan[0, i] - top))
+            total = sums[0] = sums[0] / share if top > -np.inf else 1.0
+            for i in range(1, width):
+                total = sums[i] = total + sums[i]
+            for i in range(width):
+                sums[i] /= total
 
 
 @kernel
@@ -192,31 +201,29 @@ def _walk(
                 requests[n_requests, _SLOT], requests[n_requests, _BLOCK] = slot, block
                 for i in range(len(state) - 1):
                     requests[n_requests, _BASE + i] = state[i + (i >= dropped)]
-                for i in range(scans.shape[2]):
-                    scans[slot, 0, i] = -np.inf
-                scans[slot, 1, 0] = -1  # not yet normalised
                 n_requests += 1
             slot = index[row, 1]
             if slot >= n_scans:
                 break
             if dropped < size:
-                size, held = size - 1, held - 1
+                size -= 1
                 state[dropped] = state[size]
-            if scans[slot, 1, 0] < 0:
-                _normalise(scans[slot], betas, held)
 
-            weights, left, pick = scans[slot, 1 + level], draws[chain, step, 1], 0
-            for i in range(len(weights)):
-                if weights[i] > 0 and left >= 0:
-                    pick, left = i, left - weights[i]
+            sums = scans[slot, 1 + level]
+            pick, beyond = 0, len(sums) - 1
+            while pick < beyond:
+                middle = (pick + beyond) // 2
+                below = sums[middle] <= draws[chain, step, 1]
+                pick, beyond = (middle + 1, beyond) if below else (pick, middle)
             if level == 0 and step >= burn_in:
                 visits[chain, block] += 1
+                own_mass = mass[chain, first:end]
                 for i in range(end - first):
-                    mass[chain, first + i] += weights[i + 1]
+                    own_mass[i] += sums[i + 1] - sums[i]
                 for i in range(size):
                     mass[chain, state[i]] += first <= state[i] < end
             state[size] = first + pick - 1 if pick else -1
-            reached = scans[slot, 0, pick] + (size + (pick > 0)) * np.log(len(weights))
+            reached = scans[slot, 0, pick] + (size + (pick > 0)) * np.log(len(sums))
             levels[chain, level] = reached
 
             if level:
