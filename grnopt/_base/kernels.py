@@ -59,7 +59,7 @@ popcount: Callable[[Any], int] = (
 def exp_negative(x: float) -> float:
     """e^x for x <= 0, to 12 digits near 0, and 0 below -60 or for NaN. For use inside kernels,
     where a loop with `np.exp` could not use vector instructions."""
-    t = x / 256
+    t = max(x, -60.0) / 256
     y = 1 / 720 + t * (1 / 5040 + t / 40320)
     y = 1 + t * (1 + t * (1 / 2 + t * (1 / 6 + t * (1 / 24 + t * (1 / 120 + t * y)))))
     return ((((y * y) ** 2) ** 4) ** 4) ** 4 if x > -60 else 0.0

@@ -39,6 +39,9 @@ class Objective(ABC):
     rate_errors: Floats | None = None
     #: A far cheaper stand-in in the same units, which searchers may use without being charged.
     hint: GeneObjective | None = None
+    #: For any gene, the sets of regulators that a survey found best. `climb` starts from them
+    #: instead of trying every pair again. Only for a scorer that ignores signs.
+    leads: Mapping[int, Sequence[Sequence[int]]] = MappingProxyType({})
     #: A rough guess, not a timing, of the seconds that one whole network takes to score.
     cost: float = 1e-4
     #: What else the objective estimated from the data, for the result's settings.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -27,12 +27,22 @@ def climb(task: Task) -> Leaders:
     which finds XOR-like rules: their regulators say nothing one at a time. From there the best
     few candidates of each size are extended, until two sizes bring no new best.
 
+    If the objective has `leads`, it starts from those instead.
+
     Returns the choices and the score of the best few candidates of each size.
     """
-    return beam_search(task) | polish(task)
+    return opening(task, task.leads) | polish(task)
 
 
-def beam_search(task: Task) -> Leaders:
+def opening(task: Task, leads: Sequence[Sequence[int]] | None) -> Leaders:
+    """These sets of regulators with their scores, or else the leaders of a beam search."""
+    if leads is None:
+        return _beam_search(task)
+    rows = task.space.choices_of(leads)
+    return dict(zip(_as_sets(rows), task.evaluate_choices(rows).tolist(), strict=True))
+
+
+def _beam_search(task: Task) -> Leaders:
     space = task.space
     width = min(max(_MOST_MOVES // max(space.n_choices, 1), 3), _WIDEST)
     beam = space.rows([()])
@@ -58,8 +68,11 @@ def _best(rows: Ints, scores: Floats, n: int) -> Leaders:
     least = max(len(scores) - 3 * n, 0)
     top = np.flatnonzero(scores >= np.partition(scores, least)[least])
     top = top[np.argsort(-scores[top], kind="stable")[: 3 * n]]
-    sets = (tuple(row[row.count(-1) :]) for row in np.sort(rows[top], axis=1).tolist())
-    return dict(list(dict(zip(sets, scores[top].tolist(), strict=True)).items())[:n])
+    return dict(list(dict(zip(_as_sets(rows[top]), scores[top].tolist(), strict=True)).items())[:n])
+
+
+def _as_sets(rows: Ints) -> list[tuple[int, ...]]:
+    return [tuple(row[row.count(-1) :]) for row in np.sort(rows, axis=1).tolist()]
 
 
 def polish(task: Task) -> Leaders:

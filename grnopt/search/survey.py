@@ -15,7 +15,7 @@ from grnopt._base.progress import bar
 from grnopt.scoring.objective import GeneObjective
 from grnopt.topology.wiring import Sets, Wiring
 
-from .climbing import Leaders, beam_search, leaders_of, scans
+from .climbing import Leaders, leaders_of, opening, scans
 from .task import Moves, Task
 
 Starts = Sequence[Sequence[int]] | None
@@ -94,12 +94,7 @@ def _search(
     task, leaders = Task(objective, space), Leaders()
 
     def search(task: Task) -> None:
-        if start is None:
-            leaders.update(beam_search(task))
-        else:
-            rows = space.choices_of(start)
-            for row, score in zip(rows.tolist(), task.evaluate_choices(rows), strict=True):
-                leaders[tuple(sorted(choice for choice in row if choice >= 0))] = score
+        leaders.update(opening(task, start))
         last.extend(islice(scans(task), steps))
 
     task.run(search)

@@ -120,6 +120,11 @@ class Task:
         """Whether anything says where to look: the scorer's hint, or the user's start."""
         return self._objective.hint is not None or self._start is not None
 
+    @property
+    def leads(self) -> Sequence[Sequence[int]] | None:
+        """The objective's leads for this gene, if it has any."""
+        return self._objective.leads.get(self.space.genes[0]) if self.splits else None
+
     def hint(self, candidates: ArrayLike) -> Floats:
         """A free, rough stand-in for `evaluate`, in its units. Zeros if the scorer has none."""
         rows = self.space.to_choices(candidates)

@@ -51,7 +51,9 @@ def test_both_evidences_are_the_sum_over_all_tables_for_known_values(seed):
     values = np.random.default_rng(seed).integers(2, size=(9, 4))
     expected = [[summed_over_tables(values[:-1], values[1:, 0], s, r) for r in RATES] for s in SETS]
     sets, signs = sets_of(SETS), 2.0 * values - 1
-    np.testing.assert_allclose(counted(series_of(values), [1.0]).evidence(0, sets), expected)
+    for rows in (np.arange(7).repeat(100), np.arange(1), np.arange(3)):
+        found = counted(series_of(values), [1.0]).evidence(0, sets.rows(rows))
+        np.testing.assert_allclose(found, np.array(expected)[rows])
     found, _ = smoothed._filter(
         signs[:-1], signs[1:, 0].copy(), sets.regulators, sets.sizes, 1 - 2 * RATES
     )

@@ -7,7 +7,6 @@ import zlib
 from pathlib import Path
 
 import chardet
-import clevercsv
 
 from grnopt._base.errors import GrnoptError
 from grnopt._base.files import FilePath
@@ -66,5 +65,9 @@ def find_separator(text: str) -> str:
     rows = [line for line in lines if line.strip() and not line.startswith(("#", '"#'))]
     rows = [_PADDING.sub("", row[:400].strip(" ")) for row in rows[-12:]]
     common = [mark for mark in SEPARATORS if 2 * sum(mark in row for row in rows) > len(rows)]
+    if len(common) == 1:
+        return common[0]
+    import clevercsv  # slow to import
+
     dialect = clevercsv.Sniffer().sniff("\n".join(rows), delimiters=common or SEPARATORS)
     return (dialect and dialect.delimiter) or [*common, ","][0]

@@ -30,7 +30,7 @@ from .surprises import Surprises
 from .timing import Timing
 from .tuning import TUNING
 
-Starts = Sequence[list[list[int]]]
+Starts = dict[int, list[list[int]]]
 
 _TOO_WIDE = (
     f"With over {WIDEST} known regulators of one gene, hidden values are not sampled. Gaps were "
@@ -133,7 +133,7 @@ class Calibration:
 
     def _survey(self, objective: Posterior, starts: Starts | None) -> bool:
         """Learn from a round of search, unless the time ran out before its end."""
-        findings = grnopt.survey(objective, None if starts is None else dict(enumerate(starts)))
+        findings = grnopt.survey(objective, starts)
         by_gene = {gene: sets for gene, sets, *_ in findings}
         if done := len(by_gene) == len(self._problem.genes):
             self._learn(objective, [by_gene[gene] for gene in range(len(by_gene))])
@@ -150,6 +150,10 @@ class Calibration:
                 for gene, own in enumerate(self._weights)
             ]
         )
+
+    def _leads(self) -> Starts:
+        each = enumerate(sets.regulators.tolist() for sets in self._sets)
+        return {gene: [[r for r in row if r >= 0] for row in rows] for gene, rows in each}
 
     def guesses(self) -> list[list[Guess]]:
         return [self._objective.guesses(gene, *own) for gene, own in enumerate(self.shortlists)]
@@ -188,7 +192,6 @@ class Calibration:
         if (states.complete and not self._misread and self._misread_given) or clock.expired(0.5):
             return False
         rules = self.guesses()
-        starts = [[row[row >= 0].tolist() for row in sets.regulators] for sets in self._sets]
         before = self._misread, self._smoother
         self._smoother = self._smooth(rules, self._misread)
         if not (self._misread_given or clock.expired(0.5)):
@@ -201,7 +204,9 @@ class Calibration:
                 self._unsmoothed
             )
             return False
-        if not self._survey(self._posterior(self._prior, self.grid, self._smoothed()), starts):
+        if not self._survey(
+            self._posterior(self._prior, self.grid, self._smoothed()), self._leads()
+        ):
             self._misread, self._smoother = before
             return False
         return True
@@ -219,6 +224,8 @@ class Calibration:
             )
             grid = self.grid._replace(noises=np.maximum(self.grid.noises, floor))
             final.modelled = Counted(problem, grid, replace(self._seen, steady=None))
+        if not (smoothed or final.modelled) and len(problem.genes) > TUNING.most_searched_twice:
+            final.leads = self._leads()
         if smoothed or not self.grid.synchronous or self._seen.steady:
             final.noise = min(float(self._timings[:, 1].mean()), 0.499)
         if not self.grid.synchronous:

@@ -29,10 +29,10 @@ class Counted:
         """With every truth table equally likely."""
         if self._plain:
             return self.seen.transitions.score(target, sets, self._free)
-        logs = self._logs(target)
+        logs, unmatched = self._logs(target), self._unmatched(self.seen.tally(target, ())[0])
         return np.concatenate(
             [
-                _timed_evidence(tallies, sizes, logs, _TIES) + rest @ self._unmatched(target)
+                _timed_evidence(tallies, sizes, logs, _TIES) + rest @ unmatched
                 for tallies, sizes, rest in self.seen.tallies(target, sets)
             ]
         )
@@ -45,9 +45,9 @@ class Counted:
         if_off = np.log([1 - slips, slips, follows, 1 - rate + slips, 1 - noise, noise])
         return np.stack([if_off, if_off[[3, 2, 1, 0, 5, 4]]])
 
-    def _unmatched(self, target: int) -> Floats:
+    def _unmatched(self, total: Floats) -> Floats:
         """(kinds, 1): observations with a missing regulator go by the target's frequencies."""
-        totals = self.seen.tally(target, ())[0].reshape(3, 2) + 1
+        totals = total.reshape(3, 2) + 1
         if self.grid.synchronous:
             totals[:2] = totals[:2].sum(axis=0)
         return np.asarray(np.log(totals / totals.sum(axis=1, keepdims=True)).reshape(6, 1))
@@ -55,8 +55,9 @@ class Counted:
     def persistence(self, target: int) -> Floats:
         """(cells,) with the one rule that the gene keeps its value."""
         tally, logs = self.seen.tally(target, (target,)), self._logs(target)
-        rest = self.seen.tally(target, ())[0] - tally.sum(axis=0)
-        return np.asarray(tally[0] @ logs[0] + tally[1] @ logs[1] + rest @ self._unmatched(target))
+        total = self.seen.tally(target, ())[0]
+        rest = (total - tally.sum(axis=0)) @ self._unmatched(total)
+        return np.asarray(tally[0] @ logs[0] + tally[1] @ logs[1] + rest)
 
     def table(self, target: int, regulators: tuple[int, ...], rate: float, noise: float) -> Floats:
         """The posterior mean of each entry of a free table, coded as -1 and +1."""

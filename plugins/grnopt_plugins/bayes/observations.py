@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from grnopt import MISSING, Floats, Ints, Problem, Sets, States, Transitions, Values, Wiring
+from grnopt import MISSING, Floats, Ints, Problem, Sets, States, Transitions, Values
 
 _CELLS_AT_ONCE = 1 << 16
 
@@ -40,21 +40,25 @@ class Observations:
             )
         return cls(Transitions.of(states), resting, steady)
 
-    def tallies(self, target: int, sets: Sets) -> Iterator[tuple[Ints, Ints, Ints]]:
+    def tallies(self, target: int, sets: Sets) -> Iterator[tuple[Ints, Ints, Floats]]:
         """Block by block: (sets, patterns, 6) tallies, the sets' sizes, and (sets, 6) what is in
         no pattern because a regulator is missing."""
         n, width = sets.regulators.shape
-        totals = self._count(target, Sets.of([Wiring(target, (), ())]))
+        totals = self.tally(target, ())[0]
         stride = max(_CELLS_AT_ONCE >> width, 1)
         for first in range(0, max(n, 1), stride):
             part = Sets._make(column[first : first + stride] for column in sets)
             tallies = self._count(target, part)
-            yield tallies, part.sizes, totals[0, 0] - np.einsum("spk->sk", tallies)
+            yield tallies, part.sizes, totals - np.einsum("spk->sk", tallies)
 
     def tally(self, target: int, regulators: tuple[int, ...]) -> Floats:
         """(patterns, 6) for one set."""
-        sets = Sets.of([Wiring(target, regulators, (0,) * len(regulators))])
-        return np.array(self._count(target, sets)[0, : 1 << len(regulators)], float)
+        tally = np.zeros((1 << len(regulators), 6))
+        tally[:, :4] = self.transitions.table(target, (target, *regulators)).reshape(-1, 4)
+        if self.steady:
+            others = [self.resting.shape[2] if gene == target else gene for gene in regulators]
+            tally[:, 4:] = self.steady.table(target, tuple(others))
+        return tally
 
     def _count(self, target: int, sets: Sets) -> Ints:
         n, width = sets.regulators.shape

@@ -65,18 +65,13 @@ class Posterior(grnopt.GeneObjective):
     def _with_persistence(self, target: int, sets: Sets, evidence: Floats) -> Floats:
         """Slow genes are common. Were keeping one's value just one table in four, a gene that
         switched once would be put down to whichever other had switched just before."""
-        if len(evidence) and sets.sizes.min() <= 1 <= sets.regulators.shape[1]:
-            rows = np.flatnonzero((sets.sizes == 1) & (sets.regulators[:, 0] == target))
-            if len(rows):
-                if target not in self._persistence:
-                    self._persistence[target] = self.source.persistence(target) + np.log(
-                        TUNING.persists
-                    )
-                free = evidence[rows] + np.log1p(-TUNING.persists)
-                tried = free > -np.inf
-                evidence[rows] = np.where(
-                    tried, np.logaddexp(free, self._persistence[target]), free
-                )
+        singles = np.flatnonzero(sets.sizes == 1)
+        if len(singles) and len(rows := singles[sets.regulators[singles, 0] == target]):
+            if (kept := self._persistence.get(target)) is None:
+                kept = self.source.persistence(target) + np.log(TUNING.persists)
+                self._persistence[target] = kept
+            free = evidence[rows] + np.log1p(-TUNING.persists)
+            evidence[rows] = np.where(free > -np.inf, np.logaddexp(free, kept), free)
         return evidence
 
     def shortlist(self, target: int, sets: Sets) -> Shortlist:

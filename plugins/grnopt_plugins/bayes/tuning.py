@@ -14,6 +14,7 @@ class Tuning:
     few_loops: float = 0.08  # the share of self-loops below which rates are not even tried
     most_loops: float = 0.4  # the share of self-loops beyond which any gain is enough
     telling: float = 2.75  # a z-score of surprises that calls for sampling what is hidden
+    most_searched_twice: int = 200  # genes; with more, the search builds on the survey's pairs
     candidates: int = 200  # the most regulators of a gene that the sampler chooses among
     chains: int = 3  # of that sampler, each from a network of its own
     moves: int = 40  # of a gene's rule between two draws of its course

@@ -102,12 +102,10 @@ class MCMC(grnopt.Searcher):
         while chains.sweeps < TUNING.most_sweeps and chains.run(
             sweeps, lambda: effort() > TUNING.persistence
         ):
-            allowed = (
-                TUNING.persistence
-                if task.log_probability and chains.error > TUNING.disagreement
-                else 1
-            )
-            if chains.error < self.tolerance or effort() > 0.9 * allowed:
+            error = chains.error
+            disagree = task.log_probability and error > TUNING.disagreement
+            allowed = TUNING.persistence if disagree else 1
+            if error < self.tolerance or effort() > 0.9 * allowed:
                 return
             sweeps = max(int(chains.sweeps * min(allowed / max(effort(), 0.1) - 1, 2)), 4)
 

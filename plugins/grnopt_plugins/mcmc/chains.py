@@ -12,7 +12,6 @@ heat would cancel the prior's price of an edge, and hot walkers would only colle
 """
 
 from collections.abc import Callable
-from itertools import takewhile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -87,8 +86,7 @@ class Chains:
                     return False
             self.sweeps += count
             burnt = max(burn_in, 0) * trace.shape[1] // draws.shape[1]
-            rows = trace[:, burnt:].reshape(-1, trace.shape[2]).tolist()
-            self.draws += [[*takewhile((-1).__ne__, row)] for row in rows]
+            self.draws += trace[:, burnt:].reshape(-1, trace.shape[2]).tolist()
         return True
 
     def _scan(self, requests: Ints) -> None:

@@ -5,7 +5,10 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
+
+import grnopt
 
 ONE_KERNEL = "import grnopt\n@grnopt.kernel\ndef f(x): return grnopt.popcount(x)\nprint(f(7))\n"
 EVERY_KIND = """
@@ -51,3 +54,10 @@ def test_a_damaged_or_blocked_cache_costs_only_time(suffix, tmp_path):
 def test_plain_python_gives_what_compiled_code_does(tmp_path):
     (script := tmp_path / "script.py").write_text(EVERY_KIND)
     assert run(script, NUMBA_DISABLE_JIT=1) == pytest.approx(run(script))
+
+
+def test_exp_negative_is_exp():
+    for x in -np.geomspace(1e-9, 59, 200):
+        assert grnopt.exp_negative(x) == pytest.approx(np.exp(x), rel=1e-8, abs=0)
+        assert grnopt.exp_negative(x) == pytest.approx(np.exp(x), rel=0, abs=1e-12)
+    assert [grnopt.exp_negative(x) for x in (0.0, -61.0, -np.inf, np.nan)] == [1, 0, 0, 0]

@@ -24,6 +24,7 @@ def test_counts_match_a_plain_loop(seed):
     after[rng.random(after.shape) < 0.1] = -1
     sets = [tuple(rng.permutation(7)[: rng.integers(5)].tolist()) for _ in range(20)]
     sets += [(*sets[0][:2], last) for last in range(7) if last not in sets[0][:2]]
+    sets += [(5, last) for last in rng.choice([3, 4, 6], 300).tolist()]  # a long run, without gaps
     batch = grnopt.Sets.of([grnopt.Wiring(2, own, (0,) * len(own)) for own in sets])
     counts = grnopt.Transitions(before, after, levels).count(2, batch)
     for row, own in enumerate(sets):

@@ -38,3 +38,14 @@ def test_it_leaves_half_of_the_time_to_the_searcher():
     objective = objective_of(clock=grnopt.Clock(100))
     objective.problem.clock.started -= 51
     assert not list(grnopt.survey(objective))
+
+
+def test_climb_starts_from_the_leads_and_does_not_try_every_pair():
+    plain, led = objective_of(), objective_of()
+    led.leads = {gene: [[], best.regulators] for gene, best in led.problem.rough.items()}
+    for gene in range(5):
+        tasks = [grnopt.Task(o, o.problem.space(gene, signed=False)) for o in (plain, led)]
+        for task in tasks:
+            task.run(grnopt.climb)
+        assert tasks[1].best_score == pytest.approx(tasks[0].best_score)
+        assert tasks[1].n_evaluations < tasks[0].n_evaluations - 190
