@@ -1,14 +1,44 @@
 """Seconds and memory of the default run on large continuous data."""
 
+import numpy as np
 from measuring import run_parts, show_alone
 
 import grnopt
-from grnopt.datasets import kinetics
+from grnopt.datasets import edgeless, kinetics
+from grnopt.datasets.courses import as_series
+
+NAMES = ["kind", "genes", "regulators", "series", "known"]
 
 
-def continuous_run(n_genes, n_regulators, n_series, known, seed):
+def tanh(n_genes, n_regulators, n_series, seed):
+    return kinetics.discrete(n_genes, seed, n_series, 20, n_regulators)
+
+
+def hill(n_genes, _n_regulators, n_series, seed):
+    """With hubs and a stimulus. Any gene may regulate."""
+    simulate = kinetics.SIMULATORS["Hill, hubs, pulse, intensities"]
+    return simulate(n_genes, seed, times=range(20), n_series=n_series)
+
+
+def hidden(n_genes, n_regulators, n_series, seed):
+    """As in a real genome: genes follow broad trends, and activities that the regulators'
+    transcripts show only in part."""
+    rng = np.random.default_rng(seed)
+    targets, regulators, signs = edges = kinetics.wiring(n_genes, rng, True, n_regulators)
+    activities, trends = (edgeless.wandering(rng, (n_series, 20, n), 0.6) for n in (n_genes, 20))
+    effects = (signs * activities[:, :, regulators]).reshape(-1, len(signs))
+    values = kinetics.summed(effects, targets, n_genes).reshape(activities.shape)
+    values += activities * np.where(np.arange(n_genes) < n_regulators, 2, 0.5)
+    values += trends @ rng.normal(0, 0.3, (20, n_genes))
+    return as_series(8 + kinetics.with_error(values, rng)), kinetics.truth(n_genes, *edges)
+
+
+SIMULATORS = {simulate.__name__: simulate for simulate in (tanh, hill, hidden)}
+
+
+def continuous_run(kind, n_genes, n_regulators, n_series, known, seed):
     """Series of 20 samples. `known` is the share of the edges that the prior gives."""
-    data, truth = kinetics.discrete(n_genes, seed, n_series, 20, n_regulators)
+    data, truth = SIMULATORS[kind](n_genes, n_regulators, n_series, seed)
     regulators = data.genes[:n_regulators]
     prior = grnopt.Prior.from_frame(truth.sample(frac=known, random_state=0), regulators=regulators)
     return data, truth, {"prior": prior}
@@ -16,10 +46,19 @@ def continuous_run(n_genes, n_regulators, n_series, known, seed):
 
 def genome(seed):
     """Continuous data up to a whole genome, with no settings."""
-    runs = [(100, 100, 10, 0, 1), (1000, 1000, 10, 0, 1)]
-    runs += [(20_000, 1500, 5, known, 2) for known in (0, 0.5)]
-    show_alone(continuous_run, runs, ["genes", "regulators", "series", "known"], seed)
+    runs = [("tanh", n, n, 10, 0, 1) for n in (100, 1000)] + [("hill", 1000, 1000, 10, 0, 1)]
+    runs += [(kind, 20_000, 1500, 5, known, 2) for kind in ("tanh", "hidden") for known in (0, 0.5)]
+    show_alone(continuous_run, runs, NAMES, seed)
+
+
+def growth(seed):
+    """Ten times the targets, the regulators or the samples, on one core."""
+    sizes = [(500, 300, 5), (5000, 300, 5), (5000, 3000, 5), (500, 300, 50)]
+    kinds = [("tanh", 0), ("hidden", 0), ("hidden", 0.5)]
+    runs = [(kind, *size, known, 1) for kind, known in kinds for size in sizes]
+    runs += [("hill", 500, 500, n_series, 0, 1) for n_series in (5, 50)]
+    show_alone(continuous_run, runs, NAMES, seed)
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, genome, seed=1000)
+    run_parts(__doc__, genome, growth, seed=1000)

@@ -1,11 +1,13 @@
 """The gaussian scorer, as its users meet it."""
 
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
 
 import grnopt
 from built_ins import built_in
+from grnopt.datasets import kinetics
 from grnopt_plugins.gaussian.tuning import TUNING
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -301,3 +303,12 @@ def test_screening_many_candidates_loses_no_sure_edge():
     assert len(whole) > 3
     assert len(whole.merge(found, on=["regulator", "target"])) == len(whole)
     assert not grnopt.infer(data, prior=prior, start=other).notes
+
+
+def test_genes_beyond_the_panel_get_the_same_answers_from_workers():
+    data, _ = kinetics.discrete(500, 0, 3, n_regulators=210)
+    options = {"prior": grnopt.Prior(data.genes[:210]), "searcher": "sffs"}
+    alone = grnopt.infer(data, **options)
+    with joblib.parallel_config("threading"):
+        shared = grnopt.infer(data, **options, n_jobs=3)
+    pd.testing.assert_frame_equal(alone.ranking(), shared.ranking())

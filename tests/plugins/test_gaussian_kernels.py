@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import csr_array
 from scipy.special import log_ndtr, logit, logsumexp
 
 import grnopt
@@ -19,6 +20,7 @@ from grnopt_plugins.gaussian.kinetics import climb
 from grnopt_plugins.gaussian.levels import Lag, _fade, _fill, predictors, previous
 from grnopt_plugins.gaussian.listed import fit_listed
 from grnopt_plugins.gaussian.regression import FIXED, Regression
+from grnopt_plugins.gaussian.resemblance import _closest
 from grnopt_plugins.gaussian.timeline import Timeline
 from grnopt_plugins.gaussian.tuning import TUNING
 
@@ -144,7 +146,7 @@ class Dense:
         return self.evidence(regulators, hit) + prior
 
 
-@pytest.mark.parametrize("n", [40, 80])
+@pytest.mark.parametrize("n", [40, 80, 400])
 def test_evidence_is_the_dense_one_whatever_was_scored_before(n):
     dense, rng = Dense(0, n, stimulated=False), np.random.default_rng(0)
     scattered = np.array([rng.permutation(n)[:5] for _ in range(150)], np.int32)
@@ -271,3 +273,15 @@ def test_drawn_coefficients_solve_their_sets_triangle():
     for draw, own in enumerate(which):
         expected = np.linalg.solve(factors[own, :3, :3].T, factors[own, 3, :3] + luck[draw])
         np.testing.assert_allclose(found[draw, places[own]], expected)
+
+
+def test_the_closest_member_of_each_regulon():
+    rng = np.random.default_rng(0)
+    likeness, regulons, closest = (
+        rng.normal(size=(9, 4)),
+        rng.random((6, 9)) < 0.2,
+        np.zeros((4, 6)),
+    )
+    sparse = csr_array(regulons)
+    _closest(likeness, sparse.indptr, sparse.indices, closest)
+    np.testing.assert_array_equal(closest.T, [likeness[own].max(0, initial=0) for own in regulons])

@@ -11,6 +11,7 @@ from grnopt.datasets import edgeless, kinetics
 from grnopt.datasets.courses import as_series, names
 from grnopt_plugins.gaussian.known import KnownEdges
 from grnopt_plugins.gaussian.resemblance import Resemblance
+from grnopt_plugins.gaussian.tuning import TUNING
 
 RNG = np.random.default_rng(0)
 GENES = np.array(names(300))
@@ -103,3 +104,29 @@ def test_a_target_may_have_more_known_regulators_than_a_rule_holds():
 def test_without_known_edges_it_is_gaussian():
     data = DATA.select(GENES[:15])
     assert grnopt.infer(data, scorer="regulon").score == grnopt.infer(data).score
+
+
+def test_keeping_the_likeliest_of_many_candidates_changes_none_of_them(monkeypatch):
+    prior = grnopt.Prior.from_frame(KNOWN)
+    whole = grnopt.infer(DATA, prior=prior)
+    monkeypatch.setitem(vars(TUNING), "kept_edges", (10, 10))
+    screened = grnopt.infer(DATA, prior=prior)
+    assert screened.ranking().target.value_counts().max() <= 11
+    best = (result.ranking().groupby("target").head(10) for result in (whole, screened))
+    pd.testing.assert_frame_equal(*(table.reset_index(drop=True) for table in best))
+    # A network beyond the shortlists is scored all the same.
+    other = grnopt.Network({**whole.network.rules, "G300": grnopt.Rule("G150", [0, 1])})
+    score = grnopt.score(DATA, other, "regulon", prior=prior)
+    monkeypatch.undo()
+    assert score == pytest.approx(grnopt.score(DATA, other, "regulon", prior=prior))
+
+
+def test_a_sample_of_the_genes_can_show_that_the_dynamics_suffice(monkeypatch):
+    data, truth = kinetics.discrete(400, 0, n_regulators=20)
+    prior = grnopt.Prior.from_frame(truth[::2], regulators=data.genes[:20])
+    monkeypatch.setitem(vars(TUNING), "tried_targets", 100)
+    monkeypatch.setattr("grnopt_plugins.gaussian.independent._PAIRS_AT_ONCE", 1000)
+    picked, plain = (
+        grnopt.infer(data, scorer=s, searcher="sffs", prior=prior) for s in (None, "gaussian")
+    )
+    pd.testing.assert_frame_equal(picked.ranking(), plain.ranking())

@@ -64,9 +64,9 @@ class Calibration:
         if (pooled := pool(data)) is not data:
             data, replicates = pooled, np.ones(len(pooled.times))
         timeline = Timeline.of(data, replicates)
-        levels = Levels.of(data, timeline, problem.clock)
-        pulse = timeline.pulse(timeline.times, *(data.stimulus or (0, 0)))
         sources, lag = sources_of(problem), Lag(*TUNING.usual_lag)
+        levels = Levels.of(data, timeline, sources, problem.clock)
+        pulse = timeline.pulse(timeline.times, *(data.stimulus or (0, 0)))
         dynamics = Dynamics.of(timeline, levels, sources, lag, pulse, trust, problem.clock)
         sparsity = Sparsity(problem, dynamics, Interventions(data, timeline, levels), in_degree)
         targets = np.flatnonzero(~np.isnan(levels.responses).all(axis=1) & ~data.is_input).tolist()
@@ -108,12 +108,18 @@ class Calibration:
             self.problem.shortlists.clear()
 
     def extend(self, genes: Iterable[int]) -> None:
-        """The same rounds for these genes, under the shared parameters that the panel gave."""
+        """Two rounds for these genes, under the shared parameters that the panel gave.
+
+        They are screened in waves that double, so that each profits from the hubs found so far.
+        """
         if self.confounded or not (new := sorted({*genes} & {*self.targets} - self.surveyed)):
             return
-        for turn, stride in enumerate(TUNING.strides[1:]):
-            self.search(new, stride, screens=turn == 0, in_turn=False)
-        self.surveyed.update(new)
+        waiting = new
+        while waiting:
+            wave, waiting = waiting[: len(self.surveyed)], waiting[len(self.surveyed) :]
+            self.search(wave, TUNING.strides[0], screens=True, in_turn=False)
+            self.surveyed.update(wave)
+        self.search(new, TUNING.strides[-1], screens=False, in_turn=False)
 
     def search(self, targets: list[int], stride: float, *, screens: bool, in_turn: bool) -> None:
         """If it `screens`, later searches of a gene with many candidates keep to the likeliest.
@@ -188,9 +194,10 @@ class Calibration:
         """The score under the final estimates."""
         dynamics, worth = self.dynamics, self.worth()
         fitter = Fitter(self.data, dynamics, self.kinetics, self.problem.clock)
-        objective: GeneObjective
+        objective: Coexpression | GaussianObjective
         if self.confounded:
             objective = Coexpression(self.problem, dynamics.sources, worth)
+            objective.screen()
             objective.equations = fitter.equations
             return objective
         objective = GaussianObjective(dynamics, self.kinetics, self.sparsity, worth)

@@ -67,7 +67,7 @@ class Dynamics:
 
 
 def _curves(levels: Levels, sources: Ints, timeline: Timeline, lag: Lag, clock: Clock) -> Floats:
-    scaled = levels.scaled[sources]
+    scaled = levels.scaled
     others, own = (predictors(scaled, timeline, lag, clock, causal=c) for c in (False, True))
     # A treatment waits for no protein, and may have begun at either end of an interval.
     for row in np.flatnonzero(levels.is_input[sources]):

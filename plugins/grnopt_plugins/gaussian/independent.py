@@ -1,18 +1,29 @@
 """Objectives in which each edge has log odds of its own."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from array import array
+from collections.abc import Iterator, Sequence
+from copy import copy
+from typing import NamedTuple
 
+import joblib
 import numpy as np
 from scipy.special import log_ndtr, logit
 
 import grnopt
-from grnopt import Floats
+from grnopt import Candidates, Floats, Ints
 
 from .rules import fit_rules
+from .tuning import TUNING
 
 _PAIRS_AT_ONCE = 1 << 15
-_KEPT_BLOCKS = 500  # 260 MB
+
+
+class _Kept(NamedTuple):
+    """A target's log odds: of its shortlist, or without one of all its candidates."""
+
+    odds: Floats
+    shortlist: Sequence[int] = ()
 
 
 class IndependentEdges(grnopt.GeneObjective):
@@ -27,47 +38,81 @@ class IndependentEdges(grnopt.GeneObjective):
     independent = True
 
     def __init__(
-        self, problem: grnopt.Problem, sources: grnopt.Ints, profiles: Floats, guides: Floats
+        self, problem: grnopt.Problem, sources: Ints, profiles: Floats, guides: Floats
     ) -> None:
         super().__init__(problem)
         self.sources, n_genes = sources, len(problem.genes)
+        self._places = sources.searchsorted(range(n_genes))
         self.profiles, self.guides = profiles, guides
-        self._stride = max(_PAIRS_AT_ONCE // max(len(sources), n_genes // 8), 1)
-        self.blocks = [slice(i, i + self._stride) for i in range(0, n_genes, self._stride)]
+        stride = max(_PAIRS_AT_ONCE // max(len(sources), n_genes // 20), 1)
+        self.blocks = [slice(i, i + stride) for i in range(0, n_genes, stride)]
         #: The log odds of an edge before the data are seen.
         self.usual = 0.0
-        self._judged: dict[int, tuple[Floats, Floats]] = {}
+        self._kept: dict[int, _Kept] = {}
         self._recent: tuple[int, Floats] | None = None
 
     @abstractmethod
     def judge(self, targets: slice) -> tuple[Floats, Floats]:
         """(targets, sources): each edge's log odds, and the z-score of its effect's direction."""
 
-    def _odds(self, target: int) -> Floats:
-        """For each gene, the log odds under the user's prior."""
-        if (recent := self._recent) is not None and recent[0] == target:
-            return recent[1]
-        block, row = divmod(target, self._stride)
-        if (judged := self._judged.get(block)) is None:
-            if len(self._judged) > _KEPT_BLOCKS:
-                self._judged = {}
-            judged = self._judged[block] = self.judge(self.blocks[block])
-        candidates = self.problem.candidates(target)
-        own = self.sources.searchsorted(candidates.regulators)
-        odds, z = judged[0][row, own], judged[1][row, own]
-        odds += np.nan_to_num(logit(candidates.probabilities) - self.usual)
-        odds += np.log(2) + log_ndtr(candidates.signs * z)
-        # One more place, which the -1 that pads a set points to.
-        every = np.full(len(self.problem.genes) + 1, -np.inf)
-        every[candidates.regulators], every[-1] = odds, 0
+    def screen(self) -> None:
+        """Judge every pair, once. A target with many candidates keeps only the likeliest."""
+        calls = (joblib.delayed(self._likeliest)(block) for block in self.blocks)
+        for kept in joblib.Parallel(self.problem.n_jobs, require="sharedmem")(calls):
+            self._kept |= kept
+            self.problem.shortlists |= {
+                t: own.shortlist for t, own in kept.items() if own.shortlist
+            }
+        # What is left for a search is less work than sending this to another process.
+        self.problem = copy(self.problem)
+        self.problem.n_jobs = 1
+
+    def _likeliest(self, block: slice) -> dict[int, _Kept]:
+        found, is_input = {}, self.problem.experiment.is_input
+        fewest, most = TUNING.kept_edges
+        most = max(min(TUNING.kept_in_all // len(is_input), most), fewest)
+        for target, own, odds in () if self.problem.clock.expired(0.5) else self._weighed(block):
+            found[target] = _Kept(odds)
+            if len(odds) > 2 * most:
+                kept = own.required | (own.probabilities > 0) | (own.signs != 0)
+                kept |= is_input[own.regulators]
+                kept[np.argpartition(-odds, most)[:most]] = True
+                found[target] = _Kept(odds[kept], array("i", own.regulators[kept].tolist()))
+        return found
+
+    def _weighed(self, block: slice) -> Iterator[tuple[int, Candidates, Floats]]:
+        """Each target's candidates, and their log odds under the user's prior."""
+        targets = range(len(self.problem.genes))[block]
+        for target, every, z in zip(targets, *self.judge(block), strict=True):
+            own = self.problem.candidates(target)
+            places = self._places[own.regulators]
+            odds, given, signed = every[places], own.probabilities > 0, own.signs != 0
+            odds[given] += logit(own.probabilities[given]) - self.usual
+            odds[signed] += np.log(2) + log_ndtr(own.signs[signed] * z[places[signed]])
+            yield target, own, odds
+
+    def _odds(self, target: int, kept: _Kept | None) -> Floats:
+        """For each gene, and last for the -1 that pads a set. NaN if it was screened out."""
+        odds, shortlist = kept or _Kept(next(self._weighed(slice(target, target + 1)))[2])
+        every = np.full(len(self.problem.genes) + 1, np.nan if shortlist else -np.inf)
+        every[shortlist or self.problem.candidates(target).regulators], every[-1] = odds, 0
         self._recent = target, every
         return every
 
     def score_gene(self, target: int, sets: grnopt.Sets) -> Floats:
-        return np.asarray(self._odds(target)[sets.regulators].sum(axis=1))
+        recent = self._recent
+        odds = (
+            recent[1]
+            if recent and recent[0] == target
+            else self._odds(target, self._kept.get(target))
+        )
+        scores = odds[sets.regulators].sum(axis=1)
+        if np.isnan(scores.sum()):  # a network from elsewhere, beyond the shortlist
+            scores = self._odds(target, None)[sets.regulators].sum(axis=1)
+        return np.asarray(scores)
 
-    def signs(self, target: int, regulators: grnopt.Ints) -> Floats:
-        guides = self.guides[self.sources.searchsorted(regulators)]
+    def signs(self, target: int, regulators: Ints) -> Floats:
+        guides = self.guides[self._places[regulators]]
         return np.where(guides @ self.profiles[target] < 0, -1.0, 1.0)
 
     def rules(self, wirings: Sequence[grnopt.Wiring]) -> list[grnopt.Rule]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -34,17 +33,19 @@ class Levels:
     """Each gene's course along a timeline, free of its unit and origin.
 
     Attributes:
-        scaled: (genes, points) from 0 to 1; NaN where unknown. A clamped gene is at 0 or 1.
-        responses: the same after a variance-stabilising power, standardised. NaN also where the
-            gene is clamped, and throughout if it never varies.
+        scaled: (sources, points) from 0 to 1; NaN where unknown. A clamped gene is at 0 or 1.
+        responses: (genes, points), the same after a variance-stabilising power, standardised. NaN
+            also where the gene is clamped, and throughout if it never varies.
+        flat: the genes that never vary.
     """
 
     scaled: Floats
     responses: Floats
+    flat: Bools
     is_input: Bools
 
     @classmethod
-    def of(cls, data: TimeSeries, timeline: Timeline, clock: Clock) -> Levels:
+    def of(cls, data: TimeSeries, timeline: Timeline, sources: Ints, clock: Clock) -> Levels:
         values, clamps = timeline.values(data).T, data.clamped[timeline.series].T
         some = slice(None, None, len(values) // TUNING.factor_panel + 1)
         free = _rescale(np.where(clamps[some] < 0, values[some], np.nan))
@@ -52,12 +53,7 @@ class Levels:
         blocks = _blocks(len(values), len(timeline.rows), clock)
         parts = [_levels(values[block].copy(), clamps[block], timeline, unlogs) for block in blocks]
         scaled, responses = map(np.concatenate, zip(*parts, strict=True))
-        return cls(scaled, responses, data.is_input)
-
-    @cached_property
-    def flat(self) -> Bools:
-        """The genes that never vary."""
-        return np.asarray(~np.less(*_limits(self.scaled))[:, 0])
+        return cls(scaled[sources], responses, ~np.less(*_limits(scaled))[:, 0], data.is_input)
 
 
 def _blocks(n_genes: int, n_points: int, clock: Clock) -> Iterator[slice]:

@@ -15,7 +15,8 @@ from .tuning import TUNING
 _TINY = 1e-9  # keeps the log of a perfect fit finite
 FIXED = 2  # pairs of columns that are in every model
 _UNSIGNED = np.empty(0, np.int8)
-_REMEMBERED = 64  # regulators whose products with the others are kept
+_REMEMBERED = 208  # pairs of columns whose products with the others are kept
+_FEW = 64  # pairs, among which it is quicker to take every product at once
 
 
 class Fit(NamedTuple):
@@ -54,10 +55,10 @@ class Regression:
         self._holders = np.full((n, min(width // 2, _REMEMBERED) + 1), -1)
         self._own = np.zeros((n, 3, width // 2))
         _own_products(columns, self._own)
-        if width <= 2 * _REMEMBERED:
+        if width <= 2 * _FEW:
             self._pairs, self._holders[:, :-1] = columns.mT @ columns, np.arange(width // 2)
         else:
-            self._pairs = np.empty((n, 2 * _REMEMBERED, width))
+            self._pairs = np.empty((n, min(width, 2 * _REMEMBERED), width))
         self._pulses = np.zeros((n, n_points))
         self._bounds: Ints = np.zeros(1, np.int64)
         self._crossed, self._stimuli = np.empty((n, 0, width)), np.empty((n, 2, 0))

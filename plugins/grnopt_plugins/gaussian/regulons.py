@@ -43,7 +43,10 @@ def _taught(
             return None
     blind.extend(genes)
     share = learnt.teach(learnt.blocks[:: len(genes) // TUNING.taught_targets + 1])
-    return None if learnt.dynamics_hold and share >= TUNING.suffices else learnt
+    if learnt.dynamics_hold and share >= TUNING.suffices:
+        return None
+    learnt.screen()
+    return learnt
 
 
 class RegulonObjective(IndependentEdges):

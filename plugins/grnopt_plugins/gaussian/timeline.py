@@ -81,16 +81,20 @@ class Timeline:
     def pieces(self, rows: Floats) -> Floats:
         """(rows, points) as (rows, pieces, places): the series side by side, padded with 0. A long
         one is cut into several, each with its own history."""
+        return np.where(self._places >= 0, rows[:, self._places], 0.0)
+
+    @cached_property
+    def _places(self) -> Ints:
         pieces = [
             piece
             for start, stop in pairwise(self.bounds)
             for piece in np.array_split(
-                rows[:, start:stop], max(round((stop - start) / TUNING.course_points), 1), axis=1
+                np.arange(start, stop), max(round((stop - start) / TUNING.course_points), 1)
             )
         ]
-        table = np.zeros((len(rows), len(pieces), max((p.shape[1] for p in pieces), default=0)))
-        for place, piece in enumerate(pieces):
-            table[:, place, : piece.shape[1]] = piece
+        table = np.full((len(pieces), max(map(len, pieces), default=0)), -1)
+        for row, piece in zip(table, pieces, strict=True):
+            row[: len(piece)] = piece
         return table
 
     def pulse(self, clock: Floats, start: float, stop: float) -> Floats:

@@ -12,6 +12,9 @@ class Tuning:
     moves: int = 2  # for each gene in each round, so that estimates keep up with the edges
     panel: int = 100  # genes that have a say in the lag and the window; more add only time
     most_unscreened: int = 200  # candidates; with more, a search's time goes on hopeless ones
+    #: Of a target, where edges are independent. A ranking lists no more than the second.
+    kept_edges: tuple[int, int] = (32, 200)
+    kept_in_all: int = 1_000_000  # within those limits; a longer ranking adds only its size
     usual_lag: tuple[float, float] = (0.25, 0.7)  # that of a protein behind its transcript
     #: Discrete time, and continuous time with no delay.
     quick_lags: tuple[tuple[float, float], ...] = ((0.0, 0.0), (0.5, 0.0))
