@@ -4,11 +4,16 @@ Accuracy is the average precision of the ranking, self-edges left out. An edge i
 probability of 0.9, and likely at 0.5.
 """
 
+import time
 from dataclasses import replace
+from functools import partial
+from importlib.util import find_spec
 
 import numpy as np
 import pandas as pd
 from measuring import run_parts, show
+from others import genie3, inferelator
+from threadpoolctl import threadpool_limits
 
 import grnopt
 from grnopt.datasets import edgeless, kinetics
@@ -49,16 +54,20 @@ def baselines(data, regulators, known):
     return {"correlation": table, "known targets": table.assign(gain=sizes)}
 
 
+def infer(data, regulators, known):
+    prior = grnopt.Prior(regulators)
+    if len(known):
+        prior = grnopt.Prior.from_frame(known, regulators=regulators)
+    return grnopt.infer(data, prior=prior)
+
+
 def measure(data, gold, regulators, known, targets):
     """The figures on the pairs into these targets that are not known."""
 
     def new(table):
         return table[table.target.isin(targets) & ~among(table, known)]
 
-    prior = grnopt.Prior(regulators)
-    if len(known):
-        prior = grnopt.Prior.from_frame(known, regulators=regulators)
-    result = grnopt.infer(data, prior=prior)
+    result = infer(data, regulators, known)
     figures = judge(new(result.ranking()), new(gold), data.genes)
     for label, table in baselines(data, regulators, known).items():
         figures[label] = judge(new(table), new(gold), data.genes)["grnopt"]
@@ -90,6 +99,40 @@ def known(data):
             ):
                 runs[name, label, seed] = measure(series, gold, regulators, given, targets)
     show(pd.DataFrame(runs).T.groupby(level=[0, 1]).mean())
+
+
+def peers(data):
+    """B. subtilis on one core, beside GENIE3's forest with only the regulators named, and beside
+    Inferelator with half of the targets' edges known. CPU seconds."""
+    series, gold, regulators = organism(data, "bsubtilis")
+    hidden = np.array(series.genes)[np.random.default_rng(100).random(len(series.genes)) < 0.5]
+    half = gold[~gold.target.isin(hidden)]
+    contests = {
+        "GENIE3": ("sklearn", partial(genie3, series, regulators), gold[:0], series.genes),
+        "Inferelator": (
+            "inferelator",
+            partial(inferelator, series, regulators, half),
+            half,
+            hidden,
+        ),
+    }
+
+    def timed(rank, targets):
+        began = time.process_time()
+        with threadpool_limits(1):
+            ranking = rank()
+        seconds = time.process_time() - began
+        ranking, truth = (table[table.target.isin(targets)] for table in (ranking, gold))
+        return {"precision": judge(ranking, truth, series.genes)["grnopt"], "seconds": seconds}
+
+    for name, (package, rank, given, targets) in contests.items():
+        runs = {"grnopt": timed(lambda g=given: infer(series, regulators, g).ranking(), targets)}
+        if find_spec(package):
+            runs[name] = timed(rank, targets)
+        else:
+            print(f"{name} is skipped: {package} is not installed.")
+        table = pd.DataFrame(runs).T
+        show(table.assign(ratio=table.seconds / table.seconds["grnopt"]))
 
 
 def forms(folder, size, number, rng):
@@ -129,4 +172,4 @@ def confounded():
 
 if __name__ == "__main__":
     grnopt.infer(kinetics.discrete(15, 0)[0])  # compiles the kernels
-    run_parts(__doc__, named, known, dream, confounded, data=None)
+    run_parts(__doc__, named, known, peers, dream, confounded, data=None)
