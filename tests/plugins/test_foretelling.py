@@ -22,9 +22,9 @@ def test_a_course_that_the_series_share_reaches_neither_part():
     course = np.pad(rng.normal(size=(9, 6)), ((1, 0), (0, 0)))
     data = series(np.array([0, 0.5, 1, 2, 3])[:, None, None] * course)
     parts = Parts(data.values.T, Timeline.of(data, np.ones(50)))
-    assert all(np.abs(parts.of(data.values.T, part)).max() < 1e-9 for part in (0, 1))
+    assert all(np.abs(parts.of(data.values, part)).max() < 1e-9 for part in (0, 1))
     # Each point's error is spread over the parts without loss of independence.
-    spread = np.hstack([parts.of(np.eye(50), part) for part in (0, 1)])
+    spread = np.hstack([parts.of(np.eye(50), part).T for part in (0, 1)])
     assert spread.T @ spread == pytest.approx(np.eye(30))
 
 

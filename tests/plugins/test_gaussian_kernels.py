@@ -17,10 +17,11 @@ from grnopt_plugins.gaussian.equations import _substitute
 from grnopt_plugins.gaussian.factors import Factors
 from grnopt_plugins.gaussian.kalman import Filter
 from grnopt_plugins.gaussian.kinetics import climb
-from grnopt_plugins.gaussian.levels import Lag, _fade, _fill, predictors, previous
+from grnopt_plugins.gaussian.levels import Lag, _fade, _filled, predictors, previous
 from grnopt_plugins.gaussian.listed import fit_listed
 from grnopt_plugins.gaussian.regression import FIXED, Regression
 from grnopt_plugins.gaussian.resemblance import _closest
+from grnopt_plugins.gaussian.sparsity import _log_odds
 from grnopt_plugins.gaussian.timeline import Timeline
 from grnopt_plugins.gaussian.tuning import TUNING
 
@@ -92,7 +93,7 @@ def test_the_filter_whitens_the_dense_model(seed):
 @pytest.mark.parametrize("seed", range(5))
 def test_filling_and_fading(seed):
     timeline, values = ragged(np.random.default_rng(seed))
-    held, lines = (_fill(values, timeline.steps, timeline.bounds, line) for line in (False, True))
+    held, lines = (_filled(values, timeline, interpolate=line) for line in (False, True))
     faded = _fade(lines, np.full(len(timeline.steps), 0.3), 0.25, timeline.bounds)
     for part in stretches(timeline):
         for g, row in enumerate(values[:, part]):
@@ -285,3 +286,13 @@ def test_the_closest_member_of_each_regulon():
     sparse = csr_array(regulons)
     _closest(likeness, sparse.indptr, sparse.indices, closest)
     np.testing.assert_array_equal(closest.T, [likeness[own].max(0, initial=0) for own in regulons])
+
+
+def test_the_prior_odds_leave_the_targets_own_edges_out():
+    rng, candidates, odds = np.random.default_rng(0), np.array([0, 2, 3, 5]), np.zeros(6)
+    (others, expected), own = rng.uniform(0, 9, (2, 6)), np.array([0, 0, 0.2, 0, 0, 0.9])
+    edges = np.array([5, 2, -1]), np.array([0.9, 0.2, 0.7])
+    _log_odds(3, candidates, 0.2, 1.5, 2.0, others + own, expected + 0.2, True, *edges, odds)
+    chances = np.minimum(0.2 * 1.5 * (2 + others) / (2 + 1.5 * expected), 0.5)
+    chances[3] = 0.2
+    np.testing.assert_allclose(odds[candidates], logit(chances[candidates]))

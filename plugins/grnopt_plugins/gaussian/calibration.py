@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
@@ -138,7 +137,7 @@ class Calibration:
             every = self.problem.candidates(found.gene).regulators
             if screens and len(every) > TUNING.most_unscreened:
                 met = {*found.sets.regulators.ravel().tolist(), *found.regulators.tolist()}
-                self.problem.shortlists[found.gene] = array("i", sorted(met - {-1}))
+                self.problem.shortlists[found.gene] = tuple(sorted(met - {-1}))
             self.sparsity.count(found)
             reached.append(found.gene)
         for design in self.designs(reached):
@@ -185,10 +184,13 @@ class Calibration:
             rivals = np.setdiff1d(self.problem.candidates(target).regulators, target)
             (design,), kinetics = self.designs([target]), self.kinetics[[target]]
             genes, columns = Design.of(dynamics, design.targets, [rivals]).whitened(kinetics)
-            unstimulated = genes.innovations - design.fit(kinetics).stimulated
-            rows = dynamics.factors.remove(np.vstack([unstimulated, columns[0].T]))
-            power = dynamics.power(np.count_nonzero(rows[:1], axis=1))
-            yield from trials(rows, self.sparsity.log_odds(target)[rivals], parts, power)
+            y = dynamics.factors.remove(genes.innovations - design.fit(kinetics).stimulated)
+            (columns,) = dynamics.factors.remove_from_columns(columns)
+            power, odds = (
+                dynamics.power(np.count_nonzero(y, axis=1)),
+                self.sparsity.log_odds(target),
+            )
+            yield from trials(y[0], columns, odds[rivals], parts, power)
 
     def objective(self) -> GeneObjective:
         """The score under the final estimates."""

@@ -30,29 +30,32 @@ class Parts:
         self._axes = [np.linalg.eigh(likeness[part::2, part::2])[1].T[:-1] for part in (0, 1)]
         self._timeline = timeline
 
-    def of(self, rows: Floats, part: int) -> Floats:
-        """One part of (rows, points) innovations. Independent errors stay independent."""
-        timed = self._axes[part] @ self._timeline.pieces(rows)[:, part::2]
-        return np.hstack([timed.reshape(len(rows), -1), rows[:, self._timeline.steady][:, part::2]])
+    def of(self, columns: Floats, part: int) -> Floats:
+        """One part of (points, columns) innovations. Independent errors stay independent."""
+        places = self._timeline.places[part::2]
+        pieces = columns[places]
+        pieces[places < 0] = 0
+        timed = np.tensordot(self._axes[part], pieces, 1).reshape(-1, columns.shape[1])
+        return np.vstack([timed, columns[self._timeline.steady][part::2]])
 
 
-def trials(rows: Floats, log_odds: Floats, parts: Parts, power: Floats) -> Iterator[float]:
+def trials(
+    y: Floats, columns: Floats, log_odds: Floats, parts: Parts, power: Floats
+) -> Iterator[float]:
     """For each part that is sure of a best regulator, its log Bayes factor in the other part.
 
     Args:
-        rows: a target's innovations, then the columns of its regression on its candidates.
+        y, columns: a target's innovations, and its regression's columns with all candidates.
         log_odds: the candidates' prior.
     """
     alone = np.arange(-1, len(log_odds), dtype=np.int32)[:, None]
     factors = []
     for part in (0, 1):
-        own = parts.of(rows, part)
-        y, columns, weight = (
-            own[:1],
-            own[1:].T.copy(),
-            power * np.count_nonzero(own[:1], axis=1) / 2,
+        own = parts.of(y[:, None], part).reshape(1, -1)
+        weight = power * np.count_nonzero(own, axis=1) / 2
+        (scores,) = Regression(own, parts.of(columns, part)[None], weight, 0 * weight).evidence(
+            alone
         )
-        (scores,) = Regression(y, columns[None], weight, 0 * weight).evidence(alone)
         factors.append(scores[1:] - scores[0])
     for found, other in (factors, factors[::-1]):
         if (odds := found + log_odds).max(initial=0) > TUNING.tried_odds:

@@ -41,6 +41,7 @@ class Filter(NamedTuple):
         n, n_points = responses.shape
         genes = cls(np.zeros((n, n_points)), np.zeros((n, n_points, 3)), np.zeros(n), np.zeros(n))
         steps, bounds, replicates = timeline.steps, timeline.bounds, timeline.replicates
+        responses = np.ascontiguousarray(responses)
         _filter(responses, steps, bounds, replicates, rates, errors, steady, *genes)
         return genes
 

@@ -158,21 +158,27 @@ def _loss(pairs: Floats) -> Floats:
     return np.log(mean((now - mean(now) - mean(before * now) * before) ** 2) + 1e-12) / 2
 
 
+def _filled(values: Floats, timeline: Timeline, *, interpolate: bool) -> Floats:
+    filled = values.copy()
+    if np.isnan(filled).any():  # complete data need not wait for the kernel to compile
+        _fill(filled, timeline.steps, timeline.bounds, interpolate)
+    return filled
+
+
 def previous(values: Floats, timeline: Timeline) -> Floats:
     """The last value before each point in its series; NaN if there is none."""
-    last = np.roll(_fill(values, timeline.steps, timeline.bounds, False), 1, axis=1)
+    last = np.roll(_filled(values, timeline, interpolate=False), 1, axis=1)
     last[:, timeline.bounds[:-1]] = last[:, timeline.steady] = np.nan
     return last
 
 
 @kernel
-def _fill(values: Floats, steps: Floats, bounds: Ints, interpolate: bool) -> Floats:
-    """Rows with each NaN replaced by the series' last value, or by a line to its next one.
+def _fill(values: Floats, steps: Floats, bounds: Ints, interpolate: bool) -> None:
+    """In place, replace each NaN by the series' last value, or by a line to its next one.
 
     Without `interpolate` nothing is taken from the future, so a series' leading NaNs remain.
     """
-    filled = values.copy()
-    for row in filled:
+    for row in values:
         for s in range(len(bounds) - 1):
             known, span = -1, 0.0
             for t in range(bounds[s], bounds[s + 1]):
@@ -185,7 +191,6 @@ def _fill(values: Floats, steps: Floats, bounds: Ints, interpolate: bool) -> Flo
                     for u in range(t - 1, max(known, bounds[s] - 1), -1):
                         row[u] = row[u + 1] - slope * steps[u + 1]
                 known, span = t, 0.0
-    return filled
 
 
 @kernel
@@ -203,7 +208,7 @@ def _fade(values: Floats, memory: Floats, ahead: float, bounds: Ints) -> Floats:
 def activities(levels: Floats, timeline: Timeline, lag: Lag, *, causal: bool) -> Floats:
     """Each row's activity during the interval that ends at each point."""
     memory = np.exp(-timeline.steps / lag.lifetime) if lag.lifetime else 0 * timeline.steps
-    filled = _fill(levels, timeline.steps, timeline.bounds, not causal)
+    filled = _filled(levels, timeline, interpolate=not causal)
     filled = np.where(np.isnan(filled), mean(levels), filled)
     return _fade(filled, memory, 0.0 if causal else lag.ahead, timeline.bounds)
 

@@ -81,10 +81,11 @@ class Timeline:
     def pieces(self, rows: Floats) -> Floats:
         """(rows, points) as (rows, pieces, places): the series side by side, padded with 0. A long
         one is cut into several, each with its own history."""
-        return np.where(self._places >= 0, rows[:, self._places], 0.0)
+        return np.where(self.places >= 0, rows[:, self.places], 0.0)
 
     @cached_property
-    def _places(self) -> Ints:
+    def places(self) -> Ints:
+        """The points of `pieces`, padded with -1."""
         pieces = [
             piece
             for start, stop in pairwise(self.bounds)
