@@ -19,6 +19,7 @@ from grnopt_plugins.gaussian.kalman import Filter
 from grnopt_plugins.gaussian.kinetics import climb
 from grnopt_plugins.gaussian.levels import Lag, _fade, _filled, predictors, previous
 from grnopt_plugins.gaussian.listed import fit_listed
+from grnopt_plugins.gaussian.objective import GaussianObjective
 from grnopt_plugins.gaussian.regression import FIXED, Regression
 from grnopt_plugins.gaussian.resemblance import _closest
 from grnopt_plugins.gaussian.sparsity import _log_odds
@@ -296,3 +297,27 @@ def test_the_prior_odds_leave_the_targets_own_edges_out():
     chances = np.minimum(0.2 * 1.5 * (2 + others) / (2 + 1.5 * expected), 0.5)
     chances[3] = 0.2
     np.testing.assert_allclose(odds[candidates], logit(chances[candidates]))
+
+
+def test_targets_that_share_their_candidates_columns_score_as_without(monkeypatch):
+    data, rng = kinetics.discrete(80, 0)[0], np.random.default_rng(0)
+    values = data.values.copy()
+    values[:, 1], values[5, 2] = values[:, 0], np.nan  # a twin, and a gene with a filter of its own
+    signed = pd.DataFrame({"regulator": ["G1", "G9"], "target": "G2", "sign": ["-?", "+?"]})
+    problem = grnopt.Problem(
+        replace(data, values=values, stimulus=(2, 7)),
+        grnopt.get_model("agn"),
+        grnopt.get_discretizer("mean"),
+        grnopt.Prior.from_frame(signed),
+    )
+    state = Calibration.of(problem, 400, 2)
+    dynamics = replace(state.dynamics, factors=Factors(np.eye(2, len(values), 3), np.full(2, 0.5)))
+    pairs = [grnopt.Wiring(0, (a, int(rng.integers(a + 1, 80))), (0, 0)) for a in range(79)]
+
+    def scores():
+        objective = GaussianObjective(dynamics, state.kinetics, state.sparsity)
+        return [objective.score_gene(target, grnopt.Sets.of(pairs)) for target in range(80)]
+
+    alone = scores()
+    monkeypatch.setitem(vars(TUNING), "most_unscreened", 10)
+    np.testing.assert_allclose(scores(), alone, rtol=1e-9)

@@ -18,7 +18,7 @@ from .equations import Fitter
 from .factors import Factors, is_misfit
 from .foretelling import Parts, trials
 from .interventions import Interventions
-from .kinetics import ERROR, RATE, SCALE, STEADY, climb, usual_kinetics
+from .kinetics import ERROR, RATE, SCALE, STEADY, USUAL, climb
 from .levels import Lag, Levels
 from .objective import GaussianObjective
 from .pooling import pool
@@ -69,7 +69,7 @@ class Calibration:
         dynamics = Dynamics.of(timeline, levels, sources, lag, pulse, trust, problem.clock)
         sparsity = Sparsity(problem, dynamics, Interventions(data, timeline, levels), in_degree)
         targets = np.flatnonzero(~np.isnan(levels.responses).all(axis=1) & ~data.is_input).tolist()
-        kinetics = usual_kinetics(n_genes)
+        kinetics = np.tile(USUAL, (n_genes, 1))
         return cls(problem, data, dynamics, kinetics, sparsity, targets, [()] * n_genes)
 
     @property

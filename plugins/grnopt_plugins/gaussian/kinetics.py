@@ -11,9 +11,7 @@ ERROR = 1  # the logit of the share of its noise that is error of measurement
 STEADY = 2  # the log of the variance of its steady states, against that of a series at rest
 SCALE = 3  # the prior size of a regulator's effect, in standard deviations of the noise
 
-
-def usual_kinetics(n_genes: int) -> Floats:
-    return np.tile([0.0, 0.0, 0.0, 2.0], (n_genes, 1))
+USUAL = (0.0, 0.0, 0.0, 2.0)  # before anything is estimated
 
 
 def climb(

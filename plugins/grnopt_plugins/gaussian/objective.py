@@ -11,9 +11,13 @@ from grnopt import Floats, Ints, Values, kernel
 
 from .design import Design, designs
 from .dynamics import Dynamics
+from .kinetics import USUAL
 from .regression import Regression
 from .rules import fit_rules
+from .tuning import TUNING
 from .worth import Worth
+
+_MOST_TWINS = 4
 
 
 class _Gene(NamedTuple):
@@ -40,19 +44,54 @@ class GaussianObjective(grnopt.GeneObjective):
         self.cost = 2e-6 * len(kinetics)
         # A thread searches one gene at a time, so that gene is all that it needs to keep.
         self._latest: dict[int, _Gene] = {}
+        self._hosts: dict[int, Regression] = {}
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_latest": {}}
+        return vars(self) | {"_latest": {}, "_hosts": {}}
 
     def _gene(self, target: int, candidates: grnopt.Candidates) -> _Gene:
-        regulators, signs = candidates.regulators, candidates.signs
-        positions = np.full(len(self.problem.genes), -1, np.int32)
-        positions[regulators] = np.arange(len(regulators))
-        design = Design.of(self._dynamics, np.array([target]), [regulators])
-        regression = design.regression(self._kinetics[target : target + 1])
-        gene = _Gene(target, regression, positions, signs[: len(signs) * signs.any()].copy())
-        self._latest[threading.get_ident()] = gene
+        regulators, positions = candidates.regulators, np.full(len(self._kinetics), -1, np.int32)
+        if self._is_plain(target, regulators):
+            sources, twins = self._dynamics.sources, np.array(self._dynamics.twins.of(target), int)
+            regression = self._regression(target, twins).within(self._host(target))
+            n = len(sources) + _MOST_TWINS
+            positions[sources] = np.arange(len(sources))
+            positions[twins] = np.arange(n - len(twins), n)
+        else:
+            regression, n = self._regression(target, regulators), len(regulators)
+            positions[regulators] = np.arange(n)
+        signs = np.zeros(n * candidates.signs.any(), np.int8)
+        if len(signs):
+            signs[positions[regulators]] = candidates.signs
+        self._latest[threading.get_ident()] = gene = _Gene(target, regression, positions, signs)
         return gene
+
+    def _regression(self, target: int, regulators: Ints) -> Regression:
+        design = Design.of(self._dynamics, np.array([target]), [regulators])
+        return design.regression(self._kinetics[target : target + 1])
+
+    def _is_plain(self, target: int, regulators: Ints) -> bool:
+        """Whether the target has many candidates, and the filter of any complete gene whose
+        kinetics have not been estimated yet."""
+        dynamics = self._dynamics
+        return (
+            len(regulators) > max(TUNING.most_unscreened, len(dynamics.sources) // 2)
+            and len(dynamics.twins.of(target)) <= _MOST_TWINS
+            and np.array_equal(self._kinetics[target], USUAL)
+            and np.array_equal(
+                np.isnan(dynamics.levels.responses[target]), dynamics.timeline.rows < 0
+            )
+        )
+
+    def _host(self, target: int) -> Regression:
+        """A plain target's regression on every source, with room for twins. Plain targets differ
+        only in their own columns, so the others need be whitened only once."""
+        if (host := self._hosts.get(threading.get_ident())) is None:
+            n = len(self._dynamics.sources)
+            places = np.append(np.arange(n), np.full(_MOST_TWINS, 2 * n))
+            design = Design(self._dynamics, np.array([target]), places[None])
+            host = self._hosts[threading.get_ident()] = design.regression(np.array([USUAL]))
+        return host
 
     def score_gene(self, target: int, sets: grnopt.Sets) -> Floats:
         gene = self._latest.get(threading.get_ident())

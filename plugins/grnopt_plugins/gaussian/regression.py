@@ -51,18 +51,41 @@ class Regression:
         self._y, self._columns, self._weights, self._offsets = y, columns, weights, offsets
         n, n_points, width = columns.shape
         self._squares = (y * y).sum(axis=1) + _TINY
-        self._overlaps = (y[:, None] @ columns)[:, 0]
-        self._holders = np.full((n, min(width // 2, _REMEMBERED) + 1), -1)
         self._own = np.zeros((n, 3, width // 2))
         _own_products(columns, self._own)
-        if width <= 2 * _FEW:
-            self._pairs, self._holders[:, :-1] = columns.mT @ columns, np.arange(width // 2)
-        else:
-            self._pairs = np.empty((n, min(width, 2 * _REMEMBERED), width))
+        self._pairs = np.empty((n, min(width, 2 * _REMEMBERED), width))
+        self._begin()
         self._pulses = np.zeros((n, n_points))
         self._bounds: Ints = np.zeros(1, np.int64)
         self._crossed, self._stimuli = np.empty((n, 0, width)), np.empty((n, 2, 0))
         self._hit = np.empty((n, 0), bool)
+
+    def _begin(self) -> None:
+        """Take the columns' products with y, and with the pairs that are sure to be asked for."""
+        columns, (n, n_rows, width) = self._columns, self._pairs.shape
+        held = width // 2 if width <= 2 * _FEW else FIXED
+        products = (
+            np.concatenate([columns[:, :, : 2 * held].mT, self._y[:, None]], axis=1) @ columns
+        )
+        self._pairs[:, : 2 * held], self._overlaps = products[:, :-1], products[:, -1].copy()
+        self._holders = np.full((n, n_rows // 2 + 1), -1)
+        self._holders[:, :held], self._holders[:, -1] = np.arange(held), held - 1
+
+    def within(self, host: Regression) -> Regression:
+        """This regression, on the regulators of a host that has the same filter.
+
+        Its own regulators take the host's last places. The host's arrays are written over, so it
+        is no longer of use but as a host, and neither is an earlier guest.
+        """
+        other, n = copy(self), self._own.shape[2] - FIXED
+        pairs = np.r_[:FIXED, -n:0]
+        columns = (2 * pairs[:, None] + (0, 1)).ravel()
+        host._columns[:, :, columns], host._crossed[:, :, columns] = self._columns, self._crossed
+        host._own[:, :, pairs] = self._own
+        other._columns, other._crossed = host._columns, host._crossed
+        other._own, other._pairs = host._own, host._pairs
+        other._begin()
+        return other
 
     def stimulated(self, pulses: Floats, bounds: Ints) -> Regression:
         """The same with (genes, points) pulses, in the series that these bounds mark off."""
