@@ -68,13 +68,14 @@ def boolnet_seconds(path: Path, call: str) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="a folder with models/ in it")
+    parser.add_argument("--no-peer", action="store_true", help="leave BoolNet out")
     args = parser.parse_args()
     print(f"{'':44}{'grnopt':>10}{'BoolNet':>10}{'ratio':>8}")
     with tempfile.TemporaryDirectory() as folder:
         for label, ours, path, call in tasks(Path(folder), args.data and args.data / "models"):
             ours()  # compiles and imports
             mine = seconds(ours)
-            theirs = boolnet_seconds(path, call)
+            theirs = float("nan") if args.no_peer else boolnet_seconds(path, call)
             print(f"{label:44}{mine:10.4f}{theirs:10.4f}{theirs / mine:8.1f}", flush=True)
 
 

@@ -5,20 +5,39 @@ import os
 import platform
 import subprocess
 import sys
+import time
 from pathlib import Path
 
-OWN_DATA = ["speed", "genome", "likelihood", "searchers", "reading", "comparing"]
-PUBLIC_DATA = ["networks", "boolean", "continuous", "real", "answers"]
+# Each script, and the arguments with which it runs for a few seconds.
+QUICK = {
+    "speed": "framework",
+    "genome": "--help",
+    "likelihood": "length scale",
+    "searchers": "every_second_step --data-sets 1",
+    "reading": "--genes 500 --samples 40 --edges 5000 --repeats 1",
+    "comparing": "--seconds 1",
+    "networks": "--no-peer",
+    "boolean": "calibration null --networks 1",
+    "continuous": "real simulated",
+    "real": "named",
+    "answers": "clamps --networks 1",
+}
+READ_PUBLIC_DATA = {"networks", "boolean", "continuous", "real", "answers"}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", help="a folder with dream4, real, irma, sos, beeline and models")
-    data = parser.parse_args().data
+    parser.add_argument(
+        "--quick", action="store_true", help="a little of each, to see that it runs"
+    )
+    args = parser.parse_args()
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     failed = []
-    for name in OWN_DATA + PUBLIC_DATA:
+    for name, quick in QUICK.items():
         print(f"\n# {name}", flush=True)
-        options = ["--data", data] if data and name in PUBLIC_DATA else []
+        options, began = quick.split() if args.quick else [], time.perf_counter()
+        options += ["--data", args.data] if args.data and name in READ_PUBLIC_DATA else []
         if subprocess.call([sys.executable, Path(__file__).with_name(f"{name}.py"), *options]):
             failed.append(name)
+        print(f"({name} took {time.perf_counter() - began:.0f} s)")
     sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)

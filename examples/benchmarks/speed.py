@@ -14,6 +14,7 @@ import pandas as pd
 from measuring import best_fit, run_parts, seconds, show, show_alone
 
 import grnopt
+from grnopt.datasets import kinetics
 
 
 def simulated(n_genes, seed, length=31, missing=0.0):
@@ -102,19 +103,26 @@ def framework(seed):
         run = partial(grnopt.infer, cycle, model, Idle(Whole), searcher, prior=prior)
         print(f"Whole networks, {label}: {1e6 * seconds(run) / len(candidates):.2f}")
     run = partial(grnopt.infer, simulated(1000, seed), "agn", Idle(ByGene), "sffs")
-    print(f"One-step moves, 1,000 genes: {1e3 * seconds(run) / run().n_evaluations:.3f}\n")
+    print(f"One-step moves, 1,000 genes: {1e3 * seconds(run) / run().n_evaluations:.3f}")
+    many = simulated(4000, seed)
+    few = grnopt.Prior(regulators=many.genes[:20])
+    for label, scorer in (("nothing", Idle(ByGene)), ("tsallis", "tsallis")):
+        taken = seconds(partial(grnopt.infer, many, "agn", scorer, "sffs", prior=few))
+        print(f"A whole gene with 20 candidates, by sffs on {label}: {1e6 * taken / 4000:.0f}")
 
 
-def boolean_run(n_genes, length, scorer, seed):
+def boolean_run(n_genes, n_regulators, length, scorer, seed):
     truth = grnopt.random_network(n_genes, 3, noise=0.05, seed=seed)
-    return truth.simulate(length, 10, seed=seed), truth, {"scorer": scorer}
+    options = {"scorer": scorer, "prior": grnopt.Prior(regulators=truth.genes[:n_regulators])}
+    return truth.simulate(length, 10, seed=seed), truth, options
 
 
 def growth(seed):
-    """Boolean data with ten times the genes or the length, and the default searcher."""
-    sizes = [(100, 31, 1), (100, 301, 1), (1000, 31, 1)]
-    runs = [(*size[:2], scorer, size[2]) for scorer in ("tsallis", "bayes") for size in sizes]
-    show_alone(boolean_run, [*runs, (5000, 31, "tsallis", 2)], ["genes", "states", "scorer"], seed)
+    """Boolean data with ten times the length, the targets, and then the regulators too."""
+    sizes = [(100, 100, 31), (100, 100, 301), (1000, 100, 31), (1000, 1000, 31)]
+    runs = [(*size, scorer, 1) for scorer in ("tsallis", "bayes") for size in sizes]
+    runs += [(5000, 5000, 31, "tsallis", 2)]
+    show_alone(boolean_run, runs, ["genes", "regulators", "states", "scorer"], seed)
 
 
 def command_line(seed):
@@ -129,6 +137,8 @@ def command_line(seed):
 
         def timed(cache, *arguments, repeat=3):
             environment = os.environ | {"NUMBA_CACHE_DIR": str(Path(folder) / cache)}
+            # An installed package has its byte code, even where Python may not write any.
+            environment |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": folder}
             command = [sys.executable, "-m", "grnopt", *map(str, arguments)]
             run = partial(subprocess.run, command, env=environment, capture_output=True, check=True)
             return seconds(run, repeat=repeat, timer=time.perf_counter)
@@ -137,7 +147,25 @@ def command_line(seed):
         for name, path in files.items():
             first, warm = timed(name, "infer", path, repeat=1), timed(name, "infer", path)
             print(f"infer, 10 genes, {name}: first use {first:.1f}, warm {warm:.2f}", flush=True)
-        print(f"simulate: {timed('gaps', 'simulate'):.2f}\n")
+        print(f"simulate: {timed('gaps', 'simulate'):.2f}")
+
+        series, saved = Path(folder) / "series.csv", Path(folder) / "result.json"
+        for name, data in (
+            ("Boolean", simulated(100, seed)),
+            ("continuous", kinetics.hill(100, seed, kinetics.counts)[0]),
+        ):
+            data.write(series)
+            clamp = "--clamp", f"{data.genes[0]}=0"
+            commands = {
+                "infer": (series, "--output", saved),
+                "predict": (saved, "--times", 1, 2, *clamp),
+                "effects": (saved, *clamp),
+                "suggest": (saved,),
+                "report": (saved, series),
+                "check": (series,),
+            }
+            times = (f"{c} {timed(name, c, *more, repeat=2):.1f}" for c, more in commands.items())
+            print(f"100 genes, {name}, warm:", ", ".join(times), flush=True)
 
 
 if __name__ == "__main__":

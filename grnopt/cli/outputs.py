@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import os
 import tempfile
 from collections.abc import Iterable
@@ -36,13 +35,11 @@ def write_table(table: pd.DataFrame, path: str) -> None:
 
 
 def write_picture(ax: Axes, path: str) -> None:
-    from matplotlib.pyplot import close
+    from grnopt.plots.style import images
 
-    figure, image = ax.get_figure(root=True), io.BytesIO()
+    figure = ax.get_figure(root=True)
     assert figure is not None
-    figure.savefig(image, format=Path(path).suffix[1:].lower(), dpi=150)
-    close(figure)
-    write_file(path, image.getvalue())
+    write_file(path, images(figure, path)[path])
 
 
 def check_outputs(outputs: Iterable[FilePath | None], inputs: Iterable[FilePath | None]) -> None:

@@ -1,8 +1,11 @@
 """The look that all plots share. Styles are set on each Axes, never in matplotlib's rcParams."""
 
+import io
 from collections.abc import Iterable, Sequence
+from pathlib import PurePath
 from typing import Any
 
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
@@ -51,3 +54,15 @@ def name_ticks(axis: Axis, names: Iterable[object], most: int = 120, **text: Any
     ticks = range(0, len(labels), -(-len(labels) // most))
     size = 9 if len(ticks) <= 30 else 6
     axis.set_ticks(ticks, [literal(labels[i]) for i in ticks], fontsize=size, **text)
+
+
+def images(figure: Figure, *names: str) -> dict[str, bytes]:
+    """The figure in the format of each file name. It is then closed."""
+    from matplotlib.pyplot import close
+
+    files = {name: io.BytesIO() for name in names}
+    with rc_context({"pdf.fonttype": 42}):  # journals refuse the default, Type 3
+        for name, file in files.items():
+            figure.savefig(file, format=PurePath(name).suffix[1:].lower(), dpi=150)
+    close(figure)
+    return {name: file.getvalue() for name, file in files.items()}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -337,7 +336,9 @@ class Comparison:
             "summary.csv": table_text(self.summary()),
         }
         if (self.runs["status"] == "ok").any():
-            contents |= _images(self.plot(), "plot.png")
+            from grnopt.plots.style import images
+
+            contents |= images(self.plot(), "plot.png")
         return _write(folder, contents)
 
     def write_paper(
@@ -350,23 +351,13 @@ class Comparison:
             name: self.table(names, baseline, form=form) for form, name in paper.FORMS.items()
         }
         if (self.runs["status"] == "ok").any():
-            contents |= _images(self.plot_metrics(names), "figure.pdf", "figure.png")
+            from grnopt.plots.style import images
+
+            contents |= images(self.plot_metrics(names), "figure.pdf", "figure.png")
         return _write(folder, contents)
 
     def __repr__(self) -> str:
         return comparison_text(self)
-
-
-def _images(figure: Figure, *names: str) -> dict[str, bytes]:
-    from matplotlib import rc_context
-    from matplotlib.pyplot import close
-
-    images = {name: io.BytesIO() for name in names}
-    with rc_context({"pdf.fonttype": 42}):  # journals refuse the default, Type 3
-        for name, image in images.items():
-            figure.savefig(image, format=Path(name).suffix[1:], dpi=150)
-    close(figure)
-    return {name: image.getvalue() for name, image in images.items()}
 
 
 def _write(folder: FilePath, contents: Mapping[str, str | bytes]) -> list[Path]:
