@@ -97,6 +97,16 @@ def test_a_small_network_is_found_with_no_adjacent_observations():
     assert metric("f1", every_second(truth.simulate(31, 10, seed=4)), truth) > 0.8
 
 
+def test_no_edge_is_sure_where_the_annealed_networks_have_little_in_common():
+    truth = grnopt.random_network(30, 2, noise=0.05, seed=200)
+    result = grnopt.infer(every_second(truth.simulate(31, 10, seed=200)))
+    precision = grnopt.evaluate(result, truth).precision
+    assert precision < 0.5
+    assert result.edges.probability.max() < 0.6
+    assert result.edges.probability.mean() == pytest.approx(precision, abs=0.2)
+    assert "different networks bridge the gaps" in repr(result)
+
+
 def test_coin_flips_with_no_adjacent_observations_give_no_edges():
     values = np.random.default_rng(0).integers(2, size=(200, 5))
     assert grnopt.infer(every_second(series_of(values)), budget=80_000).edges.empty

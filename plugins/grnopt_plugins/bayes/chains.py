@@ -16,7 +16,7 @@ from .gaps import gain
 from .gibbs import FIRST, NOISE, RATE, SIZE, TABLE, WIDEST, in_lanes
 from .posterior import Posterior
 from .priors import Shortlists, priors_of
-from .sampled import Sample, Sampled
+from .sampled import Sample, Sampled, edge_counts
 from .tuning import TUNING
 
 
@@ -101,7 +101,16 @@ class Chains(grnopt.Sampler[Chain]):
         completed = States(values.astype(np.int8), bounds, np.tile(states.clamps, (len(best), 1)))
         counted = [best[0]] * (TUNING.best_run if self._gaps else 1) + best[1:]
         samples = [sample for chain in counted for sample in chain.samples]
-        return Sampled(self._start, self._priors, self._rough, samples, completed, self._steps)
+        worth = self._agreement(best[:2]) / TUNING.agreement if self._gaps else 1.0
+        return Sampled(
+            self._start, self._priors, self._rough, samples, completed, self._steps, min(worth, 1.0)
+        )
+
+    def _agreement(self, chains: Sequence[Chain]) -> float:
+        """The share of the chains' edges that they have in common. Where the best two runs of
+        annealing have few, it has not found the optimum, and even those few are often wrong."""
+        shares = [edge_counts(c.samples, self._rough.shape[1]) / len(c.samples) for c in chains]
+        return float((np.min(shares, axis=0).sum() + 1e-9) / (np.mean(shares, axis=0).sum() + 1e-9))
 
     def _anneal(
         self, first: Ints, gaps: gibbs.Gaps, turns: Iterator[float], rng: np.random.Generator

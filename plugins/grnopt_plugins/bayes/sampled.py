@@ -17,6 +17,7 @@ from .observations import Observations
 from .posterior import Posterior
 
 _UNSEEN = 1e-9  # the probability of an edge that neither the chains nor the counts ever had
+_DOUBT = "no observations are adjacent, and quite different networks bridge the gaps"
 
 
 class Sample(NamedTuple):
@@ -24,6 +25,15 @@ class Sample(NamedTuple):
 
     rules: Ints
     misread: float
+
+
+def edge_counts(samples: Sequence[Sample], n_candidates: int) -> Floats:
+    """(targets, candidates) how many of the samples have each edge."""
+    rules = np.array([sample.rules for sample in samples])
+    counts = np.zeros((rules.shape[1], n_candidates))
+    draw, gene, slot = np.nonzero(np.arange(WIDEST) < rules[:, :, [SIZE]])
+    np.add.at(counts, (gene, rules[draw, gene, FIRST + slot]), 1)
+    return counts
 
 
 class Sampled(grnopt.GeneObjective):
@@ -34,6 +44,7 @@ class Sampled(grnopt.GeneObjective):
         rough: each candidate's share under that. It counts as one more sample, to break ties.
         completed: series with their hidden values drawn.
         steps: how many of their steps make one step of the network.
+        worth: the chance that the chains have found the networks that matter.
     """
 
     independent = approximate = True
@@ -46,16 +57,12 @@ class Sampled(grnopt.GeneObjective):
         samples: Sequence[Sample],
         completed: grnopt.States,
         steps: int,
+        worth: float,
     ) -> None:
         super().__init__(problem := start.problem)
-        rules, n, counts = (
-            np.array([sample.rules for sample in samples]),
-            len(samples),
-            rough.copy(),
-        )
-        draw, gene, slot = np.nonzero(np.arange(WIDEST) < rules[:, :, [SIZE]])
-        np.add.at(counts, (gene, rules[draw, gene, FIRST + slot]), 1)
-        self._rules, self._priors = rules, priors
+        rules, n = np.array([sample.rules for sample in samples]), len(samples)
+        counts = rough + edge_counts(samples, rough.shape[1])
+        self._rules, self._priors, self._worth = rules, priors, worth
         self._odds = logit((counts / (n + 1)).clip(_UNSEEN, 1 - 1 / (n + 2)))
 
         drawn = np.take_along_axis(priors.rates, rules[:, :, RATE].T, axis=1)
@@ -63,7 +70,9 @@ class Sampled(grnopt.GeneObjective):
         noises = priors.noises[rules[:, :, NOISE]].mean(axis=0)
         self.rates, self.noise = 1 - (1 - rates) ** steps, min(float(noises.mean()), 0.499)
         misread = round(float(np.mean([sample.misread for sample in samples])), 3)
-        self.estimates, self.notes = {"measurement_noise": misread, "steps": steps}, start.notes
+        doubt = {"worth": round(worth, 3), "doubt": _DOUBT} if worth < 0.9 else {}
+        self.estimates = {"measurement_noise": misread, "steps": steps, **doubt}
+        self.notes = start.notes
 
         grid = Grid(priors.noises, priors.rates)
         counted = Counted(problem, grid, Observations.of(problem, completed))
@@ -83,6 +92,9 @@ class Sampled(grnopt.GeneObjective):
         odds[self._priors.genes[target]] = self._odds[target]
         odds[-1] = 0  # the padding of a set
         return np.asarray(odds[sets.regulators].sum(axis=1))
+
+    def worth(self, target: int, regulators: Ints) -> float:
+        return self._worth
 
     def rules(self, wirings: Sequence[grnopt.Wiring]) -> list[grnopt.Rule]:
         return self._completed.rules(wirings)

@@ -55,6 +55,7 @@ class Tuning:
     longest_gap: int = 4  # steps; beyond this, noise hides what the rules did
     runs: int = 12  # of annealing, of which the best few are averaged
     best_run: int = 3  # times the best counts, so that it sets the network but makes no edge sure
+    agreement: float = 0.5  # of the best two runs, below which probabilities shrink in proportion
     annealed_turns: int = 160  # of a run: enough for ten genes
     annealed_work: int = 160_000  # turns x genes^2 x steps x words of a run, which bounds its time
     settled_turns: int = 30  # of sampling after that, which stays near the annealed network
