@@ -3,10 +3,11 @@
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from datetime import timedelta
 
 _FIRST_LINE, _BETWEEN_LINES = 10.0, 60.0  # seconds
+_STEADY = 2.0  # seconds of a stage, after which its pace can be believed
 _LONG = 60.0  # seconds still to come, that are worth advice
 
 #: A bar, lines for a log, or nothing.
@@ -19,61 +20,51 @@ def wanted(progress: bool | None) -> Shown:
     return (watched or None) if progress is None else progress
 
 
-@contextmanager
-def bar(
-    shown: Shown, total: int | None, unit: str, advice: str = ""
-) -> Iterator[Callable[[int], object]]:
-    """Yields a function to call with the count so far. A long wait gets the advice, once."""
-    if shown is False:
-        yield lambda _count: None
-    elif shown is None:
-        yield _Lines(total, unit, advice, lambda line: print(line, file=sys.stderr, flush=True))
-    else:
-        from tqdm import tqdm
+class Progress:
+    """That of one run, stage by stage. A long wait gets the advice, once."""
 
-        with tqdm(total=total, unit=f" {unit}", leave=False) as meter:
-            lines = _Lines(total, unit, advice, lambda line: meter.write(line, sys.stderr), False)
+    def __init__(self, shown: Shown, advice: str = "") -> None:
+        self._shown, self._advice, self._due = shown, advice, time.monotonic() + _FIRST_LINE
+
+    @contextmanager
+    def stage(
+        self, total: int | None, unit: str, ahead: int = 0
+    ) -> Iterator[Callable[[int], object]]:
+        """Yields a function to call with the count so far. `ahead` is a guess at the later stages'
+        work, in this one's units."""
+        with ExitStack() as stack:
+            meter, first = None, list[tuple[float, int]]()
+            if self._shown:
+                from tqdm import tqdm
+
+                meter = stack.enter_context(tqdm(total=total, unit=f" {unit}", leave=False))
 
             def report(count: int) -> None:
-                meter.update(count - meter.n)
-                lines(count)
+                now = time.monotonic()
+                if not first:  # the pace leaves out loading and compiling
+                    first.append((now, count))
+                if meter is not None:
+                    meter.update(count - meter.n)
+                ((began, before),) = first
+                if now < max(self._due, began + _STEADY) or count == before:
+                    return
+                if line := self._line(count, total, unit, ahead, (now - began) / (count - before)):
+                    (print if meter is None else meter.write)(f"grnopt: {line}", file=sys.stderr)
+                self._due = now + _BETWEEN_LINES
 
-            yield report
+            yield (lambda _count: None) if self._shown is False else report
 
-
-class _Lines:
-    """Unless it `repeats`, it writes only the line with the advice."""
-
-    def __init__(
-        self,
-        total: int | None,
-        unit: str,
-        advice: str,
-        write: Callable[[str], object],
-        repeats: bool = True,
-    ) -> None:
-        self._total, self._unit, self._advice = total, unit, advice
-        self._write, self._repeats = write, repeats
-        self._first: tuple[float, int] | None = None  # the pace leaves out loading and compiling
-        self._due = 0.0
-
-    def __call__(self, count: int) -> None:
-        now = time.monotonic()
-        if self._first is None:
-            self._first, self._due = (now, count), now + _FIRST_LINE
-        if now < self._due or count == self._first[1]:
-            return
-        self._due, line, advice = now + _BETWEEN_LINES, f"{count:,} {self._unit}.", ""
-        if self._total:
-            left = (now - self._first[0]) * (self._total - count) / (count - self._first[1])
-            wait = timedelta(seconds=round(left))
-            line = f"{count:,} of {self._total:,} {self._unit}; about {wait} left in this stage."
-            if left < _FIRST_LINE:
-                return
+    def _line(self, count: int, total: int | None, unit: str, ahead: int, pace: float) -> str:
+        """Beside a bar, only the line with the advice is written."""
+        line, advice = f"{count:,} {unit}.", ""
+        if total:
+            if (left := pace * (total - count + ahead)) < _FIRST_LINE:
+                return ""
+            wait = f"{'very roughly' if ahead else 'about'} {timedelta(seconds=round(left))}"
+            line = f"{count:,} of {total:,} {unit}; {wait} to go."
             if left > _LONG:
                 advice, self._advice = self._advice, ""
-        if advice or self._repeats:
-            self._write(f"grnopt: {line} {advice}".strip())
+        return f"{line} {advice}".strip() if advice or not self._shown else ""
 
 
 @contextmanager

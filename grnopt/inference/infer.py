@@ -70,7 +70,7 @@ def infer(
         n_jobs: workers, as joblib counts them. None is 1, or all of a Dask cluster that
             `joblib.parallel_config` names.
         progress: whether to show a bar. None shows one on a terminal or in a notebook, and
-            elsewhere writes a line a minute once a stage has taken ten seconds.
+            elsewhere writes a line a minute once the run has taken ten seconds.
         start: an earlier result or any network, for the search to go on from. It is the first
             evaluation, and its edges may go like any others. Those that the data or the prior
             have no place for are left out, with a note.
@@ -125,7 +125,7 @@ def infer(
             problem, scorer = defaults.pick_scorer(problem, "model" in picked)
         objective = _prepare(scorer, problem)
         problem.preparation.seconds = clock.elapsed
-        objective, sampling = sample(objective, limits.budget, seed, shown)
+        objective, sampling = sample(objective, limits.budget, seed)
         plan = Plan(objective, scorer, sampling)
         left = limits.budget and limits.budget - sampling.evaluations
         searcher = searcher or defaults.pick_searcher(plan, left)
@@ -151,7 +151,7 @@ def infer(
             wirings, lost = starting_wirings(plan.problem, network, ranks, signed=plan.signed)
         limits = replace(limits, budget=left)
         first = Round(plan, searcher, limits, (seed, 0), "searcher" in picked, wirings, watch)
-        result = assemble(data, alternate(first, shown), settings)
+        result = assemble(data, alternate(first), settings)
     if lost:
         note = (
             "The search began without these edges of start, for which the data's genes, the prior "

@@ -12,7 +12,7 @@ import numpy as np
 from grnopt._base.arrays import Floats
 from grnopt._base.clock import Clock
 from grnopt._base.errors import GrnoptError
-from grnopt._base.progress import Shown
+from grnopt._base.progress import Progress, Shown
 from grnopt.data.prior import Candidates, Prior
 from grnopt.data.quality import cleaned
 from grnopt.data.series import TimeSeries
@@ -77,7 +77,7 @@ class Problem:
         self.experiment = data.with_inputs().select(self.genes)
         self.model, self.discretizer, self.prior = model, discretizer, prior or Prior()
         self.clock, self.budget, self.n_jobs = clock or Clock(), budget, n_jobs
-        self.progress = progress
+        self.progress = Progress(progress, self._advice())
         self.corrections: dict[str, object] = {}
         self._columns = tuple(gene for gene in data.genes if gene not in data.doses)
         self.variants, self.rates = self._variants(), self._rates()
@@ -107,7 +107,7 @@ class Problem:
         """Whether the model says that every gene updates in every step."""
         return self.rates is not None and all_synchronous(self.rates)
 
-    def advice(self) -> str:
+    def _advice(self) -> str:
         """What would shorten a long run."""
         cures = ["fewer genes (most_variable)", "a time_limit"]
         cures += ["a list of regulators in the prior"] * (self.prior.regulators is None)

@@ -11,7 +11,6 @@ from functools import cached_property, partial
 
 from grnopt._base.errors import GrnoptError
 from grnopt._base.parallel import spread_until
-from grnopt._base.progress import Shown, bar
 from grnopt.scoring.objective import GeneObjective, Objective
 from grnopt.scoring.problem import Problem
 from grnopt.scoring.scorer import Scorer
@@ -113,19 +112,19 @@ class Round:
     start: Sequence[Wiring] | None = None
     watch: Watch | None = None
 
-    def run(self, earlier: Searched | None, progress: Shown) -> Searched:
+    def run(self, earlier: Searched | None) -> Searched:
         plan, problem, clock = self.plan, self.plan.problem, self.plan.problem.clock
         fresh = (Ledger(sampled=plan.sampling.evaluations) for _ in range(plan.n_searches))
         ledgers = list(earlier.ledgers if earlier else fresh)
         if not plan.splits:
-            with bar(progress, self.limits.budget, "evaluations") as report:
+            with problem.progress.stage(self.limits.budget, "evaluations") as report:
                 ledger, whole = self._search(math.inf, (0, ledgers[0]), report)
             return Searched(plan, [ledger], whole)
         before, reached = earlier.wirings if earlier else self.start, dict[int, Wiring]()
         whole_network = self._patchwork(before, ledgers)
         stop = bool(whole_network and not earlier and whole_network.begin())
         ended = self._search_genes([] if stop or clock.expired() else ledgers)
-        meter = bar(progress, len(ledgers), "genes", problem.advice())
+        meter = problem.progress.stage(len(ledgers), "genes")
         with meter as report, _left_quietly(ended):
             for gene, (ledger, (best,)) in ended:
                 ledgers[gene], reached[gene] = ledger, best
@@ -218,12 +217,12 @@ def _left_quietly(ended: _Ended) -> Iterator[None]:
                 ended.close()
 
 
-def alternate(current: Round, progress: Shown) -> Searched:
+def alternate(current: Round) -> Searched:
     """Search, and while the objective estimates itself anew from the best found, search again."""
     searched = None
     for number in range(_MAX_ROUNDS):
         current = replace(current, seed=(current.seed[0], number))
-        searched = current.run(searched, progress)
+        searched = current.run(searched)
         if searched.stopped_by in CUT_SHORT:
             return searched
         if any(ledger.score == -math.inf for ledger in searched.ledgers):

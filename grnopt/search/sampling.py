@@ -7,7 +7,6 @@ import joblib
 import numpy as np
 
 from grnopt._base.clock import Clock
-from grnopt._base.progress import Shown, bar
 from grnopt.scoring.objective import Objective
 
 _SHARE_OF_BUDGET, _SHARE_OF_TIME = 0.5, 0.8  # the rest is the searcher's
@@ -23,9 +22,7 @@ class Sampling:
     stinted: bool = False
 
 
-def sample(
-    objective: Objective, budget: int | None, seed: int, progress: Shown
-) -> tuple[Objective, Sampling]:
+def sample(objective: Objective, budget: int | None, seed: int) -> tuple[Objective, Sampling]:
     """The objective that the sampler leads to, or this one if it has none or that cannot run."""
     sampler, clock = objective.sampler, objective.problem.clock
     if sampler is None:
@@ -53,7 +50,7 @@ def sample(
         rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(chain,)))
         return None if clock.expired(_SHARE_OF_TIME) else sampler.run(counted(), rng)
 
-    with bar(progress, turns * cost, "evaluations", objective.problem.advice()) as report:
+    with objective.problem.progress.stage(turns * cost, "evaluations") as report:
         calls = (joblib.delayed(run)(chain, report) for chain in range(sampler.chains))
         chains = joblib.Parallel(n_jobs, require="sharedmem")(calls)
     sampled = sampler.conclude([chain for chain in chains if chain is not None])

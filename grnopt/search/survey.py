@@ -11,7 +11,6 @@ import numpy as np
 
 from grnopt._base.arrays import Floats, Ints
 from grnopt._base.parallel import spread_until
-from grnopt._base.progress import bar
 from grnopt.scoring.objective import GeneObjective
 from grnopt.topology.wiring import Sets, Wiring
 
@@ -21,6 +20,7 @@ from .task import Moves, Task
 Starts = Sequence[Sequence[int]] | None
 
 _SHARE = 0.5  # of the time limit; the rest is the searcher's
+_SURVEYS_TO_COME = 3  # about what the rest of a run costs, once every gene has had one
 _MOST_EDGES = 32  # the probabilities of any others add up to a trace
 
 
@@ -75,7 +75,9 @@ def survey(
     cost.rounds, before = cost.rounds + 1, cost.evaluations
     ended = spread_until(work, items, n_jobs, clock, partial(clock.expired, _SHARE))
     unit = f"genes in survey {cost.rounds} before the search"
-    with bar(problem.progress, len(items), unit, problem.advice()) as report:
+    unseen = len(problem.genes) - len(problem.rough.keys() | dict(items).keys())
+    ahead = unseen + _SURVEYS_TO_COME * len(problem.genes)
+    with problem.progress.stage(len(items), unit, ahead) as report:
         for count, (_, (found, n)) in enumerate(ended, 1):
             used += n
             cost.evaluations = before + math.ceil(used / len(problem.genes))

@@ -12,7 +12,7 @@ from grnopt._base.errors import GrnoptError, GrnoptWarning
 from grnopt._base.files import FilePath
 from grnopt._base.parallel import WorkerDied, in_workers
 from grnopt._base.plugin import MEAN
-from grnopt._base.progress import Shown, bar, wanted
+from grnopt._base.progress import Progress, Shown, wanted
 from grnopt.scoring.discretizer import Discretizer
 
 from .comparison import Comparison
@@ -157,7 +157,10 @@ def _carry_out(
         if store is not None:
             done = {number: kept for number, run in enumerate(runs) if (kept := store.load(run))}
         missing = [(number, run.execute) for number, run in enumerate(runs) if number not in done]
-        with bar(shown, len(runs), "runs") as report, closing(in_workers(missing, n_jobs)) as ended:
+        with (
+            Progress(shown).stage(len(runs), "runs") as report,
+            closing(in_workers(missing, n_jobs)) as ended,
+        ):
             report(len(done))
             for number, outcome in ended:
                 if isinstance(outcome, WorkerDied):

@@ -136,7 +136,7 @@ def test_ctrl_c_while_the_model_is_picked_is_not_lost(monkeypatch):
     def interrupted(task):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("grnopt.search.survey.beam_search", interrupted)
+    monkeypatch.setattr("grnopt.search.survey.opening", interrupted)
     result = grnopt.infer(TRUTH.simulate(30), prior=with_unknown(TRUTH, 3))
     assert result.stopped_by == "interrupt"
 
