@@ -54,8 +54,10 @@ def genome(seed):
 def growth(seed):
     """Ten times the targets, the regulators or the samples, on one core."""
     sizes = [(500, 300, 5), (5000, 300, 5), (5000, 3000, 5), (500, 300, 50)]
-    kinds = [("tanh", 0), ("hidden", 0), ("hidden", 0.5)]
-    runs = [(kind, *size, known, 1) for kind, known in kinds for size in sizes]
+    runs = [("tanh", *size, 0, 1) for size in sizes]
+    # With few regulators among the genes, every size ends in co-expression.
+    sizes = [(1000, 100, 5), (10_000, 100, 5), (10_000, 1000, 5), (1000, 100, 50)]
+    runs += [("hidden", *size, known, 1) for known in (0, 0.5) for size in sizes]
     runs += [("hill", 500, 500, n_series, 0, 1) for n_series in (5, 50)]
     show_alone(continuous_run, runs, NAMES, seed)
 
