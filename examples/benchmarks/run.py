@@ -26,16 +26,19 @@ READ_PUBLIC_DATA = {"networks", "boolean", "continuous", "real", "answers"}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("scripts", nargs="*", help=f"any of {', '.join(QUICK)}; by default all")
     parser.add_argument("--data", help="a folder with dream4, real, irma, sos, beeline and models")
     parser.add_argument(
         "--quick", action="store_true", help="a little of each, to see that it runs"
     )
     args = parser.parse_args()
+    if unknown := set(args.scripts) - QUICK.keys():
+        parser.error(f"no such script: {', '.join(sorted(unknown))}")
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     failed = []
-    for name, quick in QUICK.items():
+    for name in args.scripts or QUICK:
         print(f"\n# {name}", flush=True)
-        options, began = quick.split() if args.quick else [], time.perf_counter()
+        options, began = QUICK[name].split() if args.quick else [], time.perf_counter()
         options += ["--data", args.data] if args.data and name in READ_PUBLIC_DATA else []
         if subprocess.call([sys.executable, Path(__file__).with_name(f"{name}.py"), *options]):
             failed.append(name)

@@ -133,7 +133,7 @@ def test_what_is_picked():
 
 
 def test_ctrl_c_while_the_model_is_picked_is_not_lost(monkeypatch):
-    def interrupted(task):
+    def interrupted(task, leads):
         raise KeyboardInterrupt
 
     monkeypatch.setattr("grnopt.search.survey.opening", interrupted)
