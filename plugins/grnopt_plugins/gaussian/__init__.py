@@ -40,9 +40,10 @@ class Gaussian(grnopt.Scorer):
         grnopt.check_choice(self.find_stimulus, "find_stimulus", True, False)
 
     def objective(self, problem: grnopt.Problem) -> grnopt.GeneObjective:
-        from .calibration import calibrate
+        from .calibration import calibrate, one_thread
 
-        return calibrate(problem.cleaned(), self.trust, self.in_degree, self.find_stimulus)
+        with one_thread():
+            return calibrate(problem.cleaned(), self.trust, self.in_degree, self.find_stimulus)
 
 
 @dataclass(frozen=True)
@@ -60,9 +61,11 @@ class Regulon(grnopt.Scorer):
     uses = (*Gaussian.uses, "known edges")
 
     def objective(self, problem: grnopt.Problem) -> grnopt.GeneObjective:
+        from .calibration import one_thread
         from .regulons import learn
 
-        return learn(problem.cleaned(), Gaussian.trust, Gaussian.in_degree)
+        with one_thread():
+            return learn(problem.cleaned(), Gaussian.trust, Gaussian.in_degree)
 
 
 @grnopt.hookimpl
