@@ -44,10 +44,15 @@ def continuous_run(kind, n_genes, n_regulators, n_series, known, seed):
     return data, truth, {"prior": prior}
 
 
-def genome(seed):
-    """Continuous data up to a whole genome, with no settings."""
+def usual(seed):
+    """Up to 1,000 genes, all of them candidates, on one core."""
     runs = [("tanh", n, n, 10, 0, 1) for n in (100, 1000)] + [("hill", 1000, 1000, 10, 0, 1)]
-    runs += [(kind, 20_000, 1500, 5, known, 2) for kind in ("tanh", "hidden") for known in (0, 0.5)]
+    show_alone(continuous_run, runs, NAMES, seed)
+
+
+def genome(seed):
+    """A whole genome on two cores, with and without known edges."""
+    runs = [(kind, 20_000, 1500, 5, known, 2) for kind in ("tanh", "hidden") for known in (0, 0.5)]
     show_alone(continuous_run, runs, NAMES, seed)
 
 
@@ -63,4 +68,4 @@ def growth(seed):
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, genome, growth, seed=1000)
+    run_parts(__doc__, usual, genome, growth, seed=1000)

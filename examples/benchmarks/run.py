@@ -11,7 +11,7 @@ from pathlib import Path
 # Each script, and the arguments with which it runs for a few seconds.
 QUICK = {
     "speed": "framework",
-    "genome": "--help",
+    "genome": "usual",
     "likelihood": "length scale",
     "searchers": "every_second_step --data-sets 1",
     "reading": "--genes 500 --samples 40 --edges 5000 --repeats 1",

@@ -312,3 +312,12 @@ def test_genes_beyond_the_panel_get_the_same_answers_from_workers():
     with joblib.parallel_config("threading"):
         shared = grnopt.infer(data, **options, n_jobs=3)
     pd.testing.assert_frame_equal(alone.ranking(), shared.ranking())
+
+
+def test_many_more_series_hide_neither_the_stimulus_nor_the_network():
+    simulate = kinetics.SIMULATORS["Hill, hubs, pulse, intensities"]
+    (few, truth), (many, _) = (simulate(30, 1, times=range(20), n_series=n) for n in (8, 120))
+    results = [grnopt.infer(data) for data in (few, many)]
+    assert results[1].settings["estimates"]["stimulus"] is not None
+    before, after = (grnopt.evaluate(result, truth).average_precision for result in results)
+    assert after > before

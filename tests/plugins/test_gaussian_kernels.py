@@ -131,7 +131,7 @@ class Dense:
         terms = self.y, self.columns.T, self.weight, self.offset
         self.fast = Regression(*(np.array([term], order="C") for term in terms))
         if stimulated:
-            self.fast = self.fast.stimulated(pulse[None], np.arange(0, 49, 12))
+            self.fast = self.fast.stimulated(pulse[None], np.arange(0, 49, 12), np.ones(1))
 
     def design(self, regulators, hit=()):
         pairs = [*range(FIXED), *(FIXED + r for r in regulators if r >= 0)]

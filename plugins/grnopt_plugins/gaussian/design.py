@@ -69,11 +69,13 @@ class Design(NamedTuple):
         powers, remove = dynamics.power(genes.counts), dynamics.factors.remove
         y, columns = remove(genes.innovations), dynamics.factors.remove_from_columns(columns)
         plain = Regression(y, columns, powers * genes.counts / 2, -powers * genes.log_dets / 2)
+        # A stimulus has only its own series to show in, so further series must not dilute it.
+        boosts = np.maximum(TUNING.stimulus_power / powers, 1)
         for pulse in pulses:
             if pulse.any():
                 pushes = np.tile(pulse[:, None], (len(y), 1, 1))
                 genes.whiten(pushes, TUNING.stimulus * kinetics[:, SCALE])
-                yield plain.stimulated(pushes.reshape(y.shape), dynamics.timeline.bounds)
+                yield plain.stimulated(pushes.reshape(y.shape), dynamics.timeline.bounds, boosts)
             else:
                 yield plain
 

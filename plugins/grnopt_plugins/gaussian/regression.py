@@ -58,7 +58,7 @@ class Regression:
         self._pulses = np.zeros((n, n_points))
         self._bounds: Ints = np.zeros(1, np.int64)
         self._crossed, self._stimuli = np.empty((n, 0, width)), np.empty((n, 2, 0))
-        self._hit = np.empty((n, 0), bool)
+        self._hit, self._boosts = np.empty((n, 0), bool), np.ones(n)
 
     def _begin(self) -> None:
         """Take the columns' products with y, and with the pairs that are sure to be asked for."""
@@ -87,11 +87,15 @@ class Regression:
         other._begin()
         return other
 
-    def stimulated(self, pulses: Floats, bounds: Ints) -> Regression:
-        """The same with (genes, points) pulses, in the series that these bounds mark off."""
+    def stimulated(self, pulses: Floats, bounds: Ints, boosts: Floats) -> Regression:
+        """The same with (genes, points) pulses, in the series that these bounds mark off.
+
+        The stimuli are summed out at `boosts` times the weight, and their term divided by as much.
+        """
         other, (n, _, width), n_series = copy(self), self._columns.shape, len(bounds) - 1
         other._pulses, other._bounds, other._hit = pulses, bounds, np.zeros((n, n_series), bool)
         other._crossed, other._stimuli = np.zeros((n, n_series, width)), np.zeros((n, 2, n_series))
+        other._boosts = boosts
         _cross(self._y, self._columns, pulses, bounds, other._crossed, other._stimuli)
         return other
 
@@ -107,7 +111,7 @@ class Regression:
         _evidence(
             sets, signs, self._columns, self._own, self._overlaps, self._crossed, self._stimuli,
             self._pairs, self._holders, self._hit, self._squares, self._weights, self._offsets,
-            TUNING.hit, scores,
+            self._boosts, TUNING.hit, scores,
         )  # fmt: skip
         return scores
 
@@ -177,6 +181,7 @@ def _evidence(
     squares: Floats,
     weights: Floats,
     offsets: Floats,
+    boosts: Floats,
     chance: float,
     scores: Floats,
 ) -> None:
@@ -242,8 +247,18 @@ def _evidence(
                     z = _standardised(factor, solved, 2 * k, 2 * size)
                     score += np.log(math.erfc(-sign * z * np.sqrt(weight / left[size])) + 1e-300)
             if n_series:
-                score += _stimulate(
-                    pulses, unfitted, size, left[size], weight, chance, hit[g], picked
+                score += (
+                    _stimulate(
+                        pulses,
+                        unfitted,
+                        size,
+                        left[size],
+                        weight * boosts[g],
+                        chance,
+                        hit[g],
+                        picked,
+                    )
+                    / boosts[g]
                 )
             scores[g, row] = offsets[g] + score
 
@@ -323,12 +338,17 @@ def _stimulate(
         log_factor += gain + np.log(odds * root * (1 + against))
         hit[best], left, overlap = True, after, unfitted[now, 1, best] * root
         for s in range(n):
-            shared = 0.0
-            for d in range(2 * size):
-                shared -= pulses[d, best] * pulses[d, s]
-            for d in range(turn):
-                shared -= picked[d, best] * picked[d, s]
-            picked[turn, s] = shared = shared * root
+            picked[turn, s] = 0.0
+        for d in range(2 * size):
+            own = pulses[d, best]
+            for s in range(n):
+                picked[turn, s] -= own * pulses[d, s]
+        for d in range(turn):
+            own = picked[d, best]
+            for s in range(n):
+                picked[turn, s] -= own * picked[d, s]
+        for s in range(n):
+            picked[turn, s] = shared = picked[turn, s] * root
             unfitted[now, 0, s] -= shared * shared
             unfitted[now, 1, s] -= shared * overlap
     for s in range(n):

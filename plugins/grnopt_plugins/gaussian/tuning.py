@@ -30,6 +30,7 @@ class Tuning:
     basal: float = 30.0  # prior sd of the resting level, against 1 for an effect: vague
     history: tuple[float, ...] = (1.5, 1.5, 1.0)  # the same for the last level and changes
     stimulus: float = 2.0  # the same for a stimulus, which may outdo any regulator
+    stimulus_power: float = 0.5  # the least power of the likelihood at which stimuli are judged
     hit: float = 0.25  # the chance that a series' stimulus acts on a gene directly
     coarse_times: int = 7  # times that the first windows start and stop at
     fine_times: int = 65  # and that the last ones do
