@@ -1,4 +1,6 @@
-PYTHON ?= $(shell python3.11 -c '' 2>/dev/null && echo python3.11 || echo python3)
+# CleverCSV and h5py have no wheels for Python 3.15 yet, so .python-version names 3.14.
+PINNED := python$(shell cat .python-version)
+PYTHON ?= $(shell $(PINNED) -c '' 2>/dev/null && echo $(PINNED) || echo python3)
 BIN := .venv/bin
 
 .PHONY: demo test lint format

@@ -60,7 +60,7 @@ def _fault(value: object, parameter: inspect.Parameter, function: Callable[..., 
             return f"is not valid. {error}"
         words = (_WORDS.get(kind, kind) for kind in kinds[1].split(" | "))
         return f"must be {' or '.join(words)}, not {value!r}"
-    except (NameError, TypeError, NotImplementedError):
+    except NameError, TypeError, NotImplementedError:
         pass  # the annotation cannot be resolved, or names other classes
     return ""
 

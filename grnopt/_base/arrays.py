@@ -1,12 +1,12 @@
 """Names for the array types that cross the seams."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Bits: TypeAlias = NDArray[np.uint8]
-Bools: TypeAlias = NDArray[np.bool_]
-Floats: TypeAlias = NDArray[np.float64]
-Ints: TypeAlias = NDArray[np.integer[Any]]
-Values: TypeAlias = NDArray[np.int8]
+type Bits = NDArray[np.uint8]
+type Bools = NDArray[np.bool_]
+type Floats = NDArray[np.float64]
+type Ints = NDArray[np.integer[Any]]
+type Values = NDArray[np.int8]

@@ -2,14 +2,12 @@
 
 import contextlib
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache
 from numba.extending import intrinsic, register_jitable
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 
 class _ForgivingCache(FunctionCache):  # type: ignore[misc]
@@ -28,7 +26,7 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
             super().save_overload(signature, compiled)
 
 
-def kernel(function: F) -> F:
+def kernel[F: Callable[..., Any]](function: F) -> F:
     """Compile a function with Numba: serial, free of the GIL and cached on disk.
 
     The cache does not notice changes in other files, so a kernel calls only kernels of its own.

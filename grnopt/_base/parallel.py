@@ -7,16 +7,13 @@ from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice, takewhile
-from typing import TypeVar
 
 import joblib
 
 from .clock import Clock
 from .errors import GrnoptError
 
-T = TypeVar("T")
-R = TypeVar("R")
-Calls = Iterable[tuple[int, Callable[[], R]]]
+type Calls[R] = Iterable[tuple[int, Callable[[], R]]]
 
 _WORTH_SENDING = 0.15  # seconds of work, to processes that are running
 _WORTH_STARTING = 4.0  # processes take a second or two to start, and then stay for later calls
@@ -32,7 +29,7 @@ def count_workers(n_jobs: int) -> int:
     return 1 if n_jobs == 1 else int(joblib.effective_n_jobs(n_jobs))
 
 
-def in_workers(calls: Calls[R], n_jobs: int) -> Generator[tuple[int, R | WorkerDied], None, None]:
+def in_workers[R](calls: Calls[R], n_jobs: int) -> Generator[tuple[int, R | WorkerDied]]:
     """Each numbered call's result, as it ends. The calls are drawn only as workers come free."""
     waiting, begun = iter(calls), {}
 
@@ -56,11 +53,11 @@ def in_workers(calls: Calls[R], n_jobs: int) -> Generator[tuple[int, R | WorkerD
                     yield number, WorkerDied(f"Its process died. {' '.join(str(error).split())}")
 
 
-def _numbered(number: int, call: Callable[[], R]) -> tuple[int, R]:
+def _numbered[R](number: int, call: Callable[[], R]) -> tuple[int, R]:
     return number, call()
 
 
-def _stream(calls: Calls[R], n_jobs: int) -> Iterator[tuple[int, R]]:
+def _stream[R](calls: Calls[R], n_jobs: int) -> Iterator[tuple[int, R]]:
     # Arguments are bound into the function, since Dask's backend would scatter them to one worker
     # and lose them with it. Memory maps are read-only, and kernels would be compiled anew for them.
     jobs = (joblib.delayed(partial(_numbered, *call))() for call in calls)
@@ -87,7 +84,7 @@ def _deaf_children() -> Iterator[None]:
             mask(signal.SIG_SETMASK, before)
 
 
-def spread(
+def spread[T, R](
     work: Callable[[T], R], items: Sequence[T], n_jobs: int, clock: Clock | None = None
 ) -> Iterator[R]:
     """`work` on each item, in order, in worker processes if that pays.
@@ -103,7 +100,7 @@ def spread(
     return (done[i] if i in done else work(item) for i, item in enumerate(items))
 
 
-def spread_until(
+def spread_until[T, R](
     work: Callable[[T], R], items: Sequence[T], n_jobs: int, clock: Clock, stop: Callable[[], bool]
 ) -> Iterator[tuple[int, R]]:
     """(position, result) for each item that is reached before `stop()`, in any order.
@@ -140,7 +137,7 @@ def spread_until(
         yield from block
 
 
-def _work_until(
+def _work_until[T, R](
     work: Callable[[T], R], items: Sequence[tuple[int, T]], stop: Callable[[], bool]
 ) -> Iterator[tuple[int, R]]:
     for turn, (position, item) in enumerate(items):
@@ -149,7 +146,7 @@ def _work_until(
         yield position, work(item)
 
 
-def _block(
+def _block[T, R](
     work: Callable[[T], R], items: Sequence[tuple[int, T]], stop: Callable[[], bool]
 ) -> list[tuple[int, R]]:
     return list(_work_until(work, items, stop))

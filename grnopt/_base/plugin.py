@@ -2,14 +2,20 @@
 in an attribute of the same name; a frozen dataclass does both."""
 
 import inspect
+from annotationlib import Format
 from collections.abc import Callable
 from functools import cache
 from typing import Any, ClassVar
 
 
+def signature_of(function: Callable[..., Any]) -> inspect.Signature:
+    """Its annotations may name what was imported only for a type checker."""
+    return inspect.signature(function, annotation_format=Format.FORWARDREF)
+
+
 def parameters_of(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
     """Those that have a name."""
-    every = inspect.signature(function).parameters.items()
+    every = signature_of(function).parameters.items()
     return {name: p for name, p in every if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
 
 

@@ -1,7 +1,5 @@
 """What the answers need of a result's dynamics, whether Boolean or continuous."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Many runs of several Boolean networks at once: a bit for each run, 64 in a word."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

@@ -89,7 +89,7 @@ def _bands(values: Floats) -> dict[str, Floats]:
 def _checked(times: ArrayLike) -> Floats:
     try:
         asked = np.array(times, float, ndmin=1)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         asked = np.empty(0)
     if asked.ndim != 1 or not len(asked) or not np.isfinite(asked).all():
         raise GrnoptError(f"times must be one or more finite numbers, not {times!r}.")

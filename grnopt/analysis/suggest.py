@@ -87,7 +87,7 @@ def _uncertain(ensemble: Ensemble) -> tuple[Ints, Floats]:
     has = np.zeros((len(pairs), ensemble.n_draws), np.float32)
     has[which, draws] = 1
     kept = has.var(axis=1) > _UNCERTAIN - 1e-6
-    return np.column_stack(np.divmod(pairs[kept], n_genes)), has[kept]
+    return np.column_stack(np.divmod(pairs[kept], n_genes)), has[kept].astype(float)
 
 
 def _screened(allowed: Ints, edges: Ints, ensemble: Ensemble) -> list[int]:

@@ -1,5 +1,7 @@
 """`grnopt predict`, `effects`, `suggest` and `sample`."""
 
+from __future__ import annotations
+
 from argparse import Namespace
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
@@ -57,7 +59,7 @@ def _levels(args: Namespace) -> dict[str, Any]:
     return {name: getattr(args, name) and dict(getattr(args, name)) for name in ("start", "inputs")}
 
 
-def _show_genes(table: pd.DataFrame, plot: Callable[..., "Axes"], args: Namespace) -> int:
+def _show_genes(table: pd.DataFrame, plot: Callable[..., Axes], args: Namespace) -> int:
     known = list(table["gene"].unique())
     if unknown := [gene for gene in args.genes or () if gene not in known]:
         raise GrnoptError(f"No such gene: {unknown[0]}. {nearest(unknown[0], known)}")

@@ -5,14 +5,12 @@ import re
 from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import grnopt
 from grnopt._base.errors import GrnoptError, listed
 
 from .arguments import EDGE_FILE_KEYWORDS
-
-T = TypeVar("T")
 
 _READING = ("samples", "inputs", "layout", "time", "decimal", "separator", "sheet", "encoding")
 
@@ -100,7 +98,7 @@ def read_prior(args: Namespace, measured: grnopt.TimeSeries) -> grnopt.Prior:
     return prior
 
 
-def read_edge_file(reader: Callable[..., T], role: str, args: Namespace, **options: Any) -> T:
+def read_edge_file[T](reader: Callable[..., T], role: str, args: Namespace, **options: Any) -> T:
     """The prior or the truth. Each has its own flags, so messages must name those."""
     options |= {key: getattr(args, f"{role}_{key}") for key in EDGE_FILE_KEYWORDS}
     try:

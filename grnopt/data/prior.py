@@ -1,7 +1,5 @@
 """What is known of the network before the data are seen."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence

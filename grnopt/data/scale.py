@@ -1,7 +1,5 @@
 """Expression on a scale from 0, which is none at all, to 1, the highest level seen."""
 
-from __future__ import annotations
-
 import warnings
 from typing import NamedTuple
 

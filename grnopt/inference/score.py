@@ -53,6 +53,6 @@ def _problem(
     # A name may have passed to another class since, and an instance's options may have been set.
     key = data, model, discretizer, prior, *map(type, plugins)
     options = repr([plugin.options for plugin in plugins])
-    if last is None or options != last[1] or not all(map(operator.is_, key, last[0])):
+    if last is None or options != last[1] or not all(map(operator.is_, key, last[0], strict=True)):
         _last = last = key, options, Problem(data, *plugins, prior)
     return last[2]

@@ -1,7 +1,5 @@
 """What a result keeps of its data."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -4,7 +4,7 @@ import json
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, fields
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -32,7 +32,6 @@ from .dynamics import (
 
 FORMAT = 2  # format 1 has no rates, draws, equations or source
 
-P = TypeVar("P", bound=Plugin)
 Json = dict[str, Any]
 
 _CANDIDATES = {
@@ -207,7 +206,7 @@ def _origin(saved: Json) -> Origin:
     )
 
 
-def _plugin(get: Callable[..., P], saved: Json, fallback: str) -> P:
+def _plugin[P: Plugin](get: Callable[..., P], saved: Json, fallback: str) -> P:
     """The plugin made anew by its name, or, with a warning, the default of its kind."""
     try:
         if '{"$object":' in json.dumps(saved["options"]):

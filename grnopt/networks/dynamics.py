@@ -1,7 +1,5 @@
 """A network's rules as arrays, and the kernel that runs them."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import NamedTuple
 

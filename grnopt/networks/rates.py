@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from numbers import Real
-from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -11,13 +10,8 @@ from numpy.typing import ArrayLike
 from grnopt._base.arrays import Floats
 from grnopt._base.errors import GrnoptError, listed, suggest
 
-if TYPE_CHECKING:  # only pandas' stubs let a Series take a type
-    _Series: TypeAlias = pd.Series[float]
-else:
-    _Series = pd.Series
-
-PlainRates: TypeAlias = float | Sequence[float] | Mapping[str, float]
-Rates: TypeAlias = PlainRates | Floats | _Series
+type PlainRates = float | Sequence[float] | Mapping[str, float]
+type Rates = PlainRates | Floats | pd.Series
 """A number for all genes, or one for each: in the genes' order, or by name."""
 
 
@@ -64,7 +58,7 @@ def all_synchronous(rates: ArrayLike) -> bool:
     return bool((np.asarray(rates) == 1).all())
 
 
-def rates_text(rates: _Series) -> str:
+def rates_text(rates: pd.Series) -> str:
     """A clause to follow the noise in a summary. A synchronous network has none."""
     if all_synchronous(rates):
         return ""

@@ -1,7 +1,5 @@
 """One gene's Boolean update rule."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 

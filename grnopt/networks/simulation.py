@@ -1,5 +1,7 @@
 """Time series from a network."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import TYPE_CHECKING, Any
@@ -44,7 +46,7 @@ def _first_values(start: object, genes: Sequence[str]) -> dict[int, int]:
 
 
 def simulate(
-    network: "Network",
+    network: Network,
     length: int,
     n_series: int,
     missing: float,

@@ -2,7 +2,6 @@
 module marks any of these with ``@grnopt.hookimpl``."""
 
 from collections.abc import Callable
-from typing import TypeAlias
 
 import pluggy
 
@@ -15,7 +14,7 @@ from grnopt.search.searcher import Searcher
 hookspec = pluggy.HookspecMarker("grnopt")
 hookimpl = pluggy.HookimplMarker("grnopt")
 
-Register: TypeAlias = Callable[[type[Plugin]], object]
+type Register = Callable[[type[Plugin]], object]
 
 
 @hookspec

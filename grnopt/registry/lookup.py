@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Callable
 from functools import cache
 from importlib.metadata import entry_points
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from grnopt._base.errors import GrnoptError, suggest
 from grnopt._base.plugin import BuiltIn, Plugin
@@ -22,7 +22,6 @@ from .options import instantiate, parse_plugin
 if TYPE_CHECKING:
     import pandas as pd
 
-P = TypeVar("P", bound=Plugin)
 
 # Keyed by name rather than by class, so that running a notebook cell again replaces its plugin.
 _registered: dict[tuple[str, str, str], Entry] = {}
@@ -33,7 +32,7 @@ def _installed() -> Installed:
     return Installed(entry_points(group="grnopt"))
 
 
-def built_in(base: type[P], suits: Callable[[type[P]], bool]) -> P:
+def built_in[P: Plugin](base: type[P], suits: Callable[[type[P]], bool]) -> P:
     """The plainest of grnopt's own plugins whose declarations suit. Installing or registering
     other plugins therefore never changes a default."""
     own = (plugin for plugin, distribution in _installed().entries() if distribution == "grnopt")
@@ -51,7 +50,7 @@ def entries() -> list[Entry]:
     return sorted(by_class.values(), key=lambda e: (order[e.plugin.kind], e.plugin.name, e[1]))
 
 
-def register(plugin: type[P]) -> type[P]:
+def register[P: Plugin](plugin: type[P]) -> type[P]:
     """Make a class from a script or notebook available by its name. Works as a decorator.
 
     Defining and registering the class again replaces it.

@@ -4,15 +4,13 @@ import ast
 import contextlib
 import re
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from grnopt._base.arguments import check_arguments
 from grnopt._base.errors import GrnoptError
 from grnopt._base.plugin import Plugin
 from grnopt.networks.rates import check_rates
 from grnopt.scoring.model import Model
-
-P = TypeVar("P", bound=Plugin)
 
 _WORDS = {"true": True, "false": False, "none": None}
 _NEXT_OPTION = re.compile(r",(?=\s*[\w-]+\s*=)")  # any other comma belongs to a list
@@ -50,7 +48,7 @@ def _parse_value(text: str) -> Any:
     return text
 
 
-def instantiate(plugin: type[P], options: Mapping[str, Any]) -> P:
+def instantiate[P: Plugin](plugin: type[P], options: Mapping[str, Any]) -> P:
     """The plugin with these options. Whatever is wrong with them is a GrnoptError."""
     if issubclass(plugin, Model) and "rates" in options and "rates" not in plugin.parameters():
         # Rates are the scorer's business, so a model need not know of them.

@@ -1,7 +1,5 @@
 """Contingency tables of regulator patterns against a target's next value, by AND and popcount."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 

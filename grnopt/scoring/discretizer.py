@@ -39,4 +39,4 @@ def cuts_of(data: TimeSeries, discretizer: Discretizer, levels: int = 2) -> Floa
     for gene in np.flatnonzero(data.is_input):
         doses = np.unique(data.doses[data.genes[gene]])
         cuts[gene] = doses[:2].mean() if len(doses) > 1 else abs(doses[0]) / 2
-    return cuts
+    return np.asarray(cuts, float)

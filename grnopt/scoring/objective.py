@@ -1,7 +1,5 @@
 """What a scorer makes from a problem: the function that the search optimises."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType

@@ -1,7 +1,5 @@
 """Data, prior and model together: all that a scorer is given."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 from copy import copy
 from dataclasses import dataclass

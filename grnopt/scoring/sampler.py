@@ -4,17 +4,15 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 if TYPE_CHECKING:
     from .objective import Objective
 
-Chain = TypeVar("Chain")
 
-
-class Sampler(ABC, Generic[Chain]):
+class Sampler[Chain](ABC):
     """Chains over whole networks and whatever else is unknown, such as hidden values.
 
     The search runs them first, so it seeds them, counts them and holds them to its limits. The

@@ -28,7 +28,7 @@ CUT_SHORT = ("interrupt", "time_limit", "callback")
 _STOPS = (*CUT_SHORT, "budget", "patience", "stall", "searcher", "exhausted")
 _MAX_ROUNDS = 4  # an estimate of the noise has mostly settled after two
 
-_Ended = Generator[tuple[int, tuple[Ledger, Sequence[Wiring]]], None, None]
+_Ended = Generator[tuple[int, tuple[Ledger, Sequence[Wiring]]]]
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,5 @@
 """What a searcher is given. The task counts, caches and keeps the best, alike for all."""
 
-from __future__ import annotations
-
 import math
 import time
 from collections.abc import Callable, Sequence

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,8 +10,6 @@ from grnopt.scoring.objective import GeneObjective, Objective
 from grnopt.topology.wiring import Sets, Wiring
 
 from .ledger import Ledger
-
-T = TypeVar("T")
 
 
 class Sighting(NamedTuple):
@@ -70,7 +68,7 @@ class Patchwork:
         return self._watch.tell(Sighting(self._objective, wirings, score, spent, improved, gene))
 
 
-def in_order(numbered: Iterable[tuple[int, T]]) -> Iterator[tuple[int, T]]:
+def in_order[T](numbered: Iterable[tuple[int, T]]) -> Iterator[tuple[int, T]]:
     """Items numbered from 0, each as soon as those before it have come, or never will."""
     early, due = dict[int, T](), 0
     for number, item in numbered:

@@ -5,13 +5,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 
 from grnopt._base.arguments import check_arguments
 from grnopt._base.errors import GrnoptError, listed
-from grnopt._base.plugin import parameters_of
+from grnopt._base.plugin import parameters_of, signature_of
 from grnopt.data.prior import Prior
 from grnopt.data.series import TimeSeries
 from grnopt.datasets import beeline, boolean, cell_cycle, cell_cycle_prior, continuous, dream
@@ -25,8 +25,6 @@ from grnopt.io.series.read import read_series
 from grnopt.io.truth import read_truth
 from grnopt.networks.network import Network
 
-T = TypeVar("T")
-
 _BUILT_IN = "cell_cycle"
 _SIMULATED: dict[str, Callable[..., Case]] = {"boolean": boolean, "continuous": continuous}
 _FOLDERS: dict[str, Callable[..., Callable[[int], Case]]] = {"dream": dream, "beeline": beeline}
@@ -39,10 +37,10 @@ def path_in(value: object, folder: Path, place: str) -> Path:
     return folder / Path(value).expanduser()
 
 
-def _call(function: Callable[..., T], table: Mapping[str, Any], place: str, *first: object) -> T:
+def _call[T](function: Callable[..., T], table: Mapping[str, Any], place: str, *first: object) -> T:
     """The function's result for the arguments that a table names."""
     check_arguments(
-        table, function, place, apart=list(inspect.signature(function).parameters)[: len(first)]
+        table, function, place, apart=list(signature_of(function).parameters)[: len(first)]
     )
     try:
         return function(*first, **table)
@@ -94,7 +92,7 @@ class CaseTable:
     def __signature__(self) -> inspect.Signature:
         """The seed, and the keywords that `vary` may set."""
         if self._source != "simulate":
-            return inspect.signature(self._function)
+            return signature_of(self._function)
         names = {*parameters_of(Network.simulate), *self._of_truth} - {"self", "seed"}
         kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
         return inspect.Signature([inspect.Parameter(name, kind) for name in ("seed", *names)])

@@ -4,7 +4,7 @@ import pickle
 import random
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TypeVar, cast
+from typing import cast
 
 import joblib
 import numpy as np
@@ -17,7 +17,6 @@ from grnopt.registry.hooks import KINDS
 
 __tracebackhide__ = True  # pytest shows the check that failed, not these helpers
 
-T = TypeVar("T")
 
 _TOLERANCE = 1e-7  # relative: wide enough for a sum in another order, too narrow for a wrong term
 
@@ -61,7 +60,7 @@ def _global_random_state() -> bytes:
     return pickle.dumps((np.random.get_state(), random.getstate()))  # noqa: NPY002
 
 
-def shipped(value: T, what: str = "cannot be pickled") -> T:
+def shipped[T](value: T, what: str = "cannot be pickled") -> T:
     """The copy that a worker process would get. As in joblib, a class in a notebook will do."""
     try:
         wrapped = joblib.wrap_non_picklable_objects([value], keep_wrapper=False)

@@ -107,7 +107,7 @@ def _plain(objective: Objective, networks: Iterable[Sequence[Wiring]]) -> Floats
 def _score_gene(objective: GeneObjective, target: int, sets: Sets) -> Floats:
     given = deepcopy(sets)
     scores = _scores(objective.score_gene(target, given), len(sets.sizes))
-    require(all(map(np.array_equal, given, sets)), "changes the sets that it is given")
+    require(all(map(np.array_equal, given, sets, strict=True)), "changes the sets that it is given")
     return scores
 
 

@@ -1,7 +1,5 @@
 """The discrete space of topologies that a searcher explores."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal

@@ -1,7 +1,5 @@
 """The forms in which topologies reach a scorer."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

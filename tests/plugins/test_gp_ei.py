@@ -111,7 +111,7 @@ def test_the_pruned_search_finds_the_greatest_improvement(seed, paper):
     offer = stage.offer
     surrogate = topology.Topology() if paper else per_gene.PerGene(stage.space, offer)
     forecast = surrogate.forecast(stage.trials, offer)
-    values = np.array([*map(acquisition.log_improvement, *stage.posterior(forecast))])
+    values = np.array([*map(acquisition.log_improvement, *stage.posterior(forecast), strict=True)])
     barred = [*stage.tried, values.argmax()]
     values[barred] = -np.inf
     taken = np.sort(offer.keys[stage.picks[barred]].sum(axis=1))

@@ -65,7 +65,7 @@ def line_up(
     """
     groups: dict[Hashable, list[Axis]] = {}
     if pairings is None or any(axis is not None for axis in plugins):
-        groups[""] = [*map(labelled, plugins, PAIRING), discretizers, budgets]
+        groups[""] = [*map(labelled, plugins, PAIRING, strict=True), discretizers, budgets]
     if pairings is not None and not isinstance(pairings, Mapping):
         raise GrnoptError('pairings must be {label: {"scorer": ..., "searcher": ...}}.')
     check_names(pairings or {}, "pairings")

@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from grnopt._base.plugin import Plugin
+from grnopt._base.plugin import Plugin, signature_of
 from grnopt.data.prior import Prior
 from grnopt.data.series import TimeSeries
 from grnopt.networks.network import Network
@@ -83,9 +83,7 @@ class Fingerprinter:
                 return [value.co_code, value.co_consts, value.co_names]
             case type() | FunctionType():
                 return [value.__qualname__, self._source(value.__module__), *_live_code(value)]
-            case Plugin() if (
-                value.options.keys() == inspect.signature(type(value)).parameters.keys()
-            ):
+            case Plugin() if value.options.keys() == signature_of(type(value)).parameters.keys():
                 return [type(value), value.options]  # its other attributes are working state
         if dataclasses.is_dataclass(value) and not isinstance(value, Plugin):
             fields = [field.name for field in dataclasses.fields(value) if field.compare]

@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import Any
 
 from grnopt._base.errors import GrnoptError, suggest
+from grnopt._base.plugin import signature_of
 
 NAMED = re.compile(r"([^\W\d][\w.]*):([^\W\d][\w.]*)")
 
@@ -35,7 +36,7 @@ class Script:
 
     @property
     def __signature__(self) -> inspect.Signature:
-        return inspect.signature(self.function)
+        return signature_of(self.function)
 
     def __call__(self, *arguments: object, **keywords: object) -> Any:
         return self.function(*arguments, **keywords)

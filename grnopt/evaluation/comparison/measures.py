@@ -1,6 +1,5 @@
 """What a comparison measures: each metric's range and direction, and the user's own."""
 
-import inspect
 import math
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -11,6 +10,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from grnopt._base.errors import GrnoptError
+from grnopt._base.plugin import signature_of
 from grnopt.evaluation.metrics import METRICS
 from grnopt.inference.result import Result
 
@@ -40,7 +40,7 @@ class Metric(NamedTuple):
     def of(self, ranking: pd.DataFrame, case: Case, result: Result | None) -> float:
         wants = False
         with suppress(TypeError, ValueError):
-            wants = "result" in inspect.signature(self.function).parameters
+            wants = "result" in signature_of(self.function).parameters
         return float(self.function(ranking.copy(), case, **{"result": result} if wants else {}))
 
 

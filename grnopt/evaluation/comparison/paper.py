@@ -1,5 +1,7 @@
 """A summary as a table for a paper: in CSV, Markdown or LaTeX."""
 
+from __future__ import annotations
+
 import math
 import re
 from collections.abc import Iterator, Sequence
@@ -69,7 +71,7 @@ def wide(summary: pd.DataFrame, runs: pd.DataFrame, over: str) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def _tally(statuses: "pd.Series[str]", alike: bool) -> str:
+def _tally(statuses: pd.Series[str], alike: bool) -> str:
     """A mean over only the runs that survived must say so, as must one over repeats of one run."""
     ok = int((statuses == "ok").sum())
     if not ok:

@@ -6,7 +6,7 @@ import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -29,8 +29,6 @@ from grnopt.search.searcher import Searcher
 from .case import Case
 from .measures import HELD_OUT, RETURNED, Metric
 from .methods import Method, checked_answer
-
-T = TypeVar("T")
 
 _BRIEF = 20.0  # seconds; beside a longer run the import of a library hardly shows
 _LIBRARY = 20  # new modules; fewer are a plugin's own files, which take no time to speak of
@@ -62,7 +60,7 @@ class Outcome:
         return repr([steps, self.edges, self.precision, self.row.get("n_evaluations")])
 
     @classmethod
-    def without_result(cls, reason: str, status: str = "failed") -> "Outcome":
+    def without_result(cls, reason: str, status: str = "failed") -> Outcome:
         return cls({"status": status, "reason": reason})
 
 
@@ -211,7 +209,7 @@ class MethodRun(Run):
         return Outcome(row | metrics, {}, kept, precision, precision)
 
 
-def _timed(work: Callable[[], T], again: bool = False) -> tuple[T, float, float]:
+def _timed[T](work: Callable[[], T], again: bool = False) -> tuple[T, float, float]:
     """The answer, its seconds, and those of them that Numba spent compiling or loading kernels.
 
     A run is repeated if that ate into its time limit, or if it had to import a library.

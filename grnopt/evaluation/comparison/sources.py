@@ -1,12 +1,12 @@
 """The data sets of a comparison: each case at each seed, and at each value of what varies."""
 
-import inspect
 import itertools
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from grnopt._base.errors import GrnoptError
+from grnopt._base.plugin import signature_of
 
 from .case import Case
 from .grid import check_distinct, option_text
@@ -71,5 +71,5 @@ def _values(vary: Mapping[str, Iterable[Any]] | None) -> dict[str, list[Any]]:
 def _takes(source: object, keyword: str) -> bool:
     if callable(source):
         with suppress(TypeError, ValueError):
-            return bool(inspect.signature(source).bind_partial(0, **{keyword: None}).arguments)
+            return bool(signature_of(source).bind_partial(0, **{keyword: None}).arguments)
     return False

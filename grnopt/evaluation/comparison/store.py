@@ -35,7 +35,7 @@ class Store:
         """None if the run is not there or its file is damaged."""
         try:
             return Outcome(**json.loads(self._path(run).read_bytes()))
-        except (OSError, ValueError, TypeError):
+        except OSError, ValueError, TypeError:
             return None
 
     def save(self, run: Run, outcome: Outcome) -> None:

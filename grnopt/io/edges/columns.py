@@ -1,7 +1,5 @@
 """Which column of an edge table is which, whatever they are called."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 import pandas as pd
 
@@ -14,8 +13,6 @@ from grnopt.io.tables.text import read_text
 from grnopt.networks.network import Network
 
 from . import bnet, cnet, graphml, sbml, sif
-
-T = TypeVar("T")
 
 _PARSERS: dict[str, Callable[[str], Network]] = {
     ".bnet": bnet.parse,
@@ -73,7 +70,7 @@ def write_network(network: Network, path: FilePath, edges: pd.DataFrame | None =
     write_file(path, _by_suffix(path, renderers)(network))
 
 
-def _by_suffix(path: FilePath, formats: dict[str, T]) -> T:
+def _by_suffix[T](path: FilePath, formats: dict[str, T]) -> T:
     if (suffix := Path(path).suffix.lower()) not in formats:
         raise GrnoptError(f"{path}: the suffix picks the format. Use one of {', '.join(formats)}.")
     return formats[suffix]

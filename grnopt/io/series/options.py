@@ -1,7 +1,5 @@
 """What the user has said about a table, where the table itself leaves it open."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any

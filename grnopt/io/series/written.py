@@ -79,7 +79,7 @@ def read_written(table: Table, options: Options) -> tuple[Samples, dict[str, Any
             table = table.take(slice(1, None))
         conditions, unit = dict(saved.get("conditions", {})), str(saved.get("unit", ""))
         roles = ["series", "time", *map(str, saved.get("columns", ()))]
-    except (TypeError, ValueError, RecursionError):
+    except TypeError, ValueError, RecursionError:
         raise GrnoptError(f"{first.where(0)}: the settings are damaged. Delete the line.") from None
     if "columns" in saved and (options.sheet or options.times):
         raise GrnoptError(f"{table.source} holds its own sheet. Give neither samples= nor times=.")

@@ -1,7 +1,5 @@
 """A delimited file or a sheet as rows of cells."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -1,5 +1,7 @@
 """The best score of a comparison's searches as they go, or their regret."""
 
+from __future__ import annotations
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -74,7 +76,7 @@ def plot_progress(comparison: Comparison, x: str, ax: Axes | None, regret: bool 
     return finish(ax, x.capitalize(), "Regret" if regret else "Best score", title)
 
 
-def _best_so_far(spent: "pd.Series[float]", scores: "pd.Series[float]", grid: Floats) -> Floats:
+def _best_so_far(spent: pd.Series[float], scores: pd.Series[float], grid: Floats) -> Floats:
     held = scores.to_numpy(float)[np.maximum(np.searchsorted(spent, grid, "right") - 1, 0)]
     return np.where(np.isfinite(held), held, np.nan)
 

@@ -1,5 +1,7 @@
 """A metric against a number that varies: a plugin's option, the budget or a case's property."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable
 
 import numpy as np
@@ -39,7 +41,7 @@ def swept_options(comparison: Comparison) -> dict[str, str]:
     return {name: axis for name, axis in swept.items() if numbers(runs, name).nunique() > 1}
 
 
-def numbers(runs: pd.DataFrame, column: str) -> "pd.Series[float]":
+def numbers(runs: pd.DataFrame, column: str) -> pd.Series[float]:
     return pd.to_numeric(runs[column].replace("", "none"), errors="coerce")
 
 

@@ -56,7 +56,7 @@ def calibrate(problem: grnopt.Problem, measurement_noise: float | None) -> grnop
     return final
 
 
-def _steps(found: "Calibration", timing: Timing, measurement_noise: float | None) -> int:
+def _steps(found: Calibration, timing: Timing, measurement_noise: float | None) -> int:
     """How many steps to sample for each step of the data; 0 if nothing seems to be hidden."""
     haste, recoil = Surprises.of(timing.coarse, found.guesses())
     # Misreading looks hasty too, about as much as it recoils.

@@ -28,7 +28,7 @@ class Family(NamedTuple):
     closed: bool
 
     @classmethod
-    def of(cls, problem: Problem) -> "Family":
+    def of(cls, problem: Problem) -> Family:
         model, kinds = problem.model, sorted(set(problem.variants))
 
         def tables(variants: tuple[int, ...], size: int) -> Bits:

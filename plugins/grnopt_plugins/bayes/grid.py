@@ -37,7 +37,7 @@ class Grid(NamedTuple):
         rate = 1.0 if self.synchronous else min(float(weights @ rates), 1.0)
         return rate, float(weights @ noises)
 
-    def divided(self, steps: float) -> "Grid":
+    def divided(self, steps: float) -> Grid:
         """The rates for steps that many times shorter."""
         shorter = 1 - (1 - np.minimum(self.rates, 0.95)) ** (1 / steps)
         return self if steps == 1 else self._replace(rates=shorter)

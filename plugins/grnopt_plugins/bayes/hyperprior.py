@@ -1,7 +1,5 @@
 """The prior on a gene's regulators and noise rate, and how it is learnt across genes."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """What was seen of each gene after each pattern: in transitions, and at steady states."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 

@@ -22,7 +22,7 @@ class Surprises(NamedTuple):
     recoil: float
 
     @classmethod
-    def of(cls, states: States, guesses: Sequence[Sequence[Guess]]) -> "Surprises":
+    def of(cls, states: States, guesses: Sequence[Sequence[Guess]]) -> Surprises:
         values = np.where(states.values < 0, np.nan, 2.0 * states.values - 1)
         steps, free = states.steps, states.clamps[states.series] < 0
         expected = np.column_stack([_predict(own, values[steps]) for own in guesses])

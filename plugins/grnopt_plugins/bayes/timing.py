@@ -1,7 +1,5 @@
 """The data on the steps of the model, which may be shorter than those between samples."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 from grnopt import Problem, States

@@ -1,7 +1,5 @@
 """Estimates what the score takes as given, in turn with a rough network. Nothing is random."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from operator import attrgetter

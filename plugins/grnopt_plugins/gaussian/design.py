@@ -1,7 +1,5 @@
 """Some targets and their regulators as regressions, side by side so that one call serves many."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The model of the dynamics, apart from who regulates whom and from each gene's kinetics."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

@@ -5,8 +5,6 @@ last measurements. A prediction has to reach a regulator's absence, and to run w
 So the same filter fits the drawn edges again, on a scale that starts at no expression.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple

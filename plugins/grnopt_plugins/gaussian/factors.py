@@ -6,8 +6,6 @@ correlated across points, and shrinking the data along the factors makes it inde
 measured regulator is not mistaken for one.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np
@@ -32,7 +30,7 @@ class Factors(NamedTuple):
     def of(cls, residuals: Floats) -> Factors:
         """The axes of (genes, points) residuals whose variance is beyond that of chance."""
         residuals = residuals[residuals.any(axis=1)]
-        n_genes, n_points = len(residuals), residuals.any(axis=0).sum()
+        n_genes, n_points = len(residuals), int(residuals.any(axis=0).sum())
         if min(n_genes, n_points) < 3 or is_misfit(residuals):
             return cls.none(residuals.shape[1])
         _, sizes, axes = np.linalg.svd(unit(residuals), full_matrices=False)

@@ -4,8 +4,6 @@ The gene's mean is linear in its inputs, so the Kalman filter that gives the inn
 measurements can be run on each input too (the augmented filter).
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

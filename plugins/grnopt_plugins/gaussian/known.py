@@ -1,7 +1,5 @@
 """The prior's known edges as regulons, and the activities that those show."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

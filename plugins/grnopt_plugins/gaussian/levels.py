@@ -1,7 +1,5 @@
 """From measurements in any unit to the responses and predictors of the regression."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The marginal likelihood of regulator sets, in a regression with sparse stimuli."""
 
-from __future__ import annotations
-
 import math
 from copy import copy
 from typing import NamedTuple

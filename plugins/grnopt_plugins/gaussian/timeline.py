@@ -1,7 +1,5 @@
 """The times at which the model is stepped."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """The wirings of each gene that the next candidate may be made of."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache

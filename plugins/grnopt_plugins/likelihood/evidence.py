@@ -4,8 +4,6 @@
 recorded as it was. Gaps, measurement noise, clamps and the start of a series are all just kinds.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 

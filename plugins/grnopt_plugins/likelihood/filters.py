@@ -98,7 +98,7 @@ class FactoredFilter(Filter):
         return len(evidence.kinds.T) * evidence.n_hidden * 80e-9
 
     def _prepare(self, begins: Ints, ends: Ints) -> None:
-        rows = np.concatenate(list(map(np.arange, begins, ends + 1)))
+        rows = np.concatenate(list(map(np.arange, begins, ends + 1, strict=True)))
         self._rows = rows[~self.evidence.first[rows]]
 
     def _hidden(self, rules: Packed, index: Ints) -> Floats:

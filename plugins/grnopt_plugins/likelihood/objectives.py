@@ -124,7 +124,9 @@ class FilterObjective(Objective):
     def rules(self, wirings: Sequence[Wiring]) -> list[Rule]:
         if not self._learner:
             return super().rules(wirings)
-        return list(map(self.problem.fit, wirings, self._learn(self._learner, wirings)[1]))
+        return list(
+            map(self.problem.fit, wirings, self._learn(self._learner, wirings)[1], strict=True)
+        )
 
     def refit(self, wirings: Sequence[Wiring]) -> Objective | None:
         if self.problem.model.noise is not None:

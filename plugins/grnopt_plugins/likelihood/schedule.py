@@ -1,7 +1,5 @@
 """The order in which the exact filter takes the gaps, several side by side."""
 
-from __future__ import annotations
-
 import heapq
 from typing import NamedTuple
 

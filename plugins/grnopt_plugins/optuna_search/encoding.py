@@ -1,7 +1,5 @@
 """Candidates as Optuna's parameters."""
 
-from __future__ import annotations
-
 import bisect
 import math
 from collections.abc import Sequence

@@ -1,6 +1,5 @@
 """Each check of a scorer, against a scorer with just that fault."""
 
-import itertools
 import threading
 import time
 
@@ -109,7 +108,7 @@ def refuse(_problem):
     raise grnopt.PairingError("never")
 
 
-calls = itertools.count()
+calls = iter(range(10**9))
 
 FAULTS = {
     "returns shape": scorer_of(Scalar),

@@ -167,3 +167,24 @@ def test_a_study_finds_functions_and_files_beside_it(tmp_path):
 def test_mistakes_are_refused_before_any_run(arguments, message):
     with pytest.raises(grnopt.GrnoptError, match=message):
         grnopt.compare(CASE, **arguments)
+
+
+def test_annotations_may_name_what_only_a_type_checker_imports():
+    class Lazy(grnopt.Searcher):
+        def __init__(self, tries: int = 1, log: Logger | None = None):  # noqa: F821
+            self.tries, self.log = tries, log
+
+        def search(self, task):
+            task.evaluate(task.space.sample(task.rng, self.tries))
+
+    def case(seed: Seed, noise: Noise = 0.0):  # noqa: F821
+        return CASE
+
+    def rows(ranking: Table, case: Case):  # noqa: F821
+        return len(ranking)
+
+    options = {"vary": {"noise": [0.1]}, "metrics": {"rows": rows}, "seeds": 1}
+    runs = grnopt.compare({"lazy": case}, searchers=[Lazy(2)], **options).runs
+    assert (runs.status.tolist(), runs.rows.gt(0).all()) == (["ok"], True)
+    with pytest.raises(grnopt.GrnoptError, match="tries must be a whole number"):
+        grnopt.get_searcher(Lazy, tries="two")
