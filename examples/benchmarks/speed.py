@@ -6,7 +6,7 @@ import sys
 import tempfile
 import time
 from functools import partial
-from itertools import product
+from itertools import cycle, product
 from pathlib import Path
 
 import numpy as np
@@ -96,11 +96,11 @@ def framework(seed):
         def search(self, task):
             task.evaluate(candidates)
 
-    cycle = grnopt.datasets.cell_cycle().simulate(100, seed=seed)
+    series = grnopt.datasets.cell_cycle().simulate(100, seed=seed)
     model, prior = grnopt.get_model("bnp", bias=-0.5), grnopt.datasets.cell_cycle_prior()
     candidates = np.array(list(product((-1, 0, 1), repeat=10)), np.int8)
     for label, searcher in (("a batch, cached", Batch()), ("exhaustive", "exhaustive")):
-        run = partial(grnopt.infer, cycle, model, Idle(Whole), searcher, prior=prior)
+        run = partial(grnopt.infer, series, model, Idle(Whole), searcher, prior=prior)
         print(f"Whole networks, {label}: {1e6 * seconds(run) / len(candidates):.2f}")
     run = partial(grnopt.infer, simulated(1000, seed), "agn", Idle(ByGene), "sffs")
     print(f"One-step moves, 1,000 genes: {1e3 * seconds(run) / run().n_evaluations:.3f}")
@@ -112,8 +112,11 @@ def framework(seed):
 
 
 def boolean_run(n_genes, n_regulators, length, scorer, seed):
-    truth = grnopt.random_network(n_genes, 3, noise=0.05, seed=seed)
-    options = {"scorer": scorer, "prior": grnopt.Prior(regulators=truth.genes[:n_regulators])}
+    """Genes that are no regulators copy the rule of one that is."""
+    rules = grnopt.random_network(n_regulators, 3, seed=seed).rules
+    copies = zip(range(n_regulators, n_genes), cycle(rules.values()))
+    truth = grnopt.Network({**rules, **{f"T{i}": rule for i, rule in copies}}, noise=0.05)
+    options = {"scorer": scorer, "prior": grnopt.Prior(regulators=list(rules))}
     return truth.simulate(length, 10, seed=seed), truth, options
 
 
@@ -162,7 +165,7 @@ def command_line(seed):
                 "effects": (saved, *clamp),
                 "suggest": (saved,),
                 "report": (saved, series),
-                "check": (series,),
+                "check": (saved, series),
             }
             times = (f"{c} {timed(name, c, *more, repeat=2):.1f}" for c, more in commands.items())
             print(f"100 genes, {name}, warm:", ", ".join(times), flush=True)

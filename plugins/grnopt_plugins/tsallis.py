@@ -9,6 +9,8 @@ import numpy as np
 import grnopt
 from grnopt import Floats, Ints, kernel
 
+_REMEMBERED = 64  # counts, below which a pattern's term is looked up
+
 
 @dataclass(frozen=True)
 class Tsallis(grnopt.CountScorer):
@@ -91,14 +93,24 @@ def _criterion(
         scores[row] = marginal * (
             unmatched[0, row] + unmatched[1, row] + three * unmatched[-1, row]
         )
+
+    def weighted(a: Any, b: Any, c: Any) -> Any:
+        return (a + b + c + alpha) * (entropy(a, b, c) if a + b + c else marginal)
+
+    # In a large batch the same small counts come again and again.
+    side = unsigned(0 if three else min(np.sqrt(table.size / 64), _REMEMBERED))
+    known = np.empty((side, _REMEMBERED))
+    for a in range(side):
+        for b in range(min(side, n_transitions + 1 - a)):
+            known[a, b] = weighted(unsigned(a), unsigned(b), unsigned(0))
     for g in range(len(table)):
         for row in range(len(sizes)):
-            a, b = unsigned(table[g, 0, row]), unsigned(table[g, 1, row])
-            c = unsigned(table[g, 2, row] if three else 0)
-            own = entropy(a, b, c)
-            scores[row] += (
-                (a + b + c + alpha) * (own if a + b + c else marginal) * (g < n_patterns[row])
-            )
+            off, on = unsigned(table[g, 0, row]), unsigned(table[g, 1, row])
+            if off < side and on < side:
+                own = known[off, on]
+            else:
+                own = weighted(off, on, unsigned(table[g, 2, row] if three else 0))
+            scores[row] += own if g < n_patterns[row] else 0.0
     for row in range(len(sizes)):
         scores[row] = (
             scores[row] / (alpha * n_patterns[row] + n_transitions) if n_transitions else 0

@@ -66,8 +66,9 @@ def test_the_kernel_matches_equation_6(q, alpha, levels):
     values[rng.random(150) < 0.1] = np.nan
     sets = [(), (1,), (3,), (0, 1), (0, 4), (0, 2, 3, 4)]
     expected = [plain_criterion(values, 1, own, q, alpha, levels) for own in sets]
-    found = criterion(series_of(values), 1, sets, q=q, alpha=alpha, levels=levels)
-    np.testing.assert_allclose(found, expected, rtol=1e-9)
+    for copies in (1, 300):  # a large batch looks small counts up
+        found = criterion(series_of(values), 1, sets * copies, q=q, alpha=alpha, levels=levels)
+        np.testing.assert_allclose(found, expected * copies, rtol=1e-9)
 
 
 @pytest.mark.parametrize("option", [{"q": 0}, {"alpha": -1}, {"levels": 4}])
