@@ -13,7 +13,7 @@ import pandas as pd
 import pyarrow as pa  # type: ignore[import-untyped]
 from pyarrow import compute, csv
 
-from grnopt._base.arrays import Floats
+from grnopt._base.arrays import Bools, Floats, Ints
 from grnopt._base.errors import GrnoptError
 from grnopt._base.files import unguard
 
@@ -21,40 +21,59 @@ from .numbers import MISSING_WORDS, Notation
 
 Cells = Any  # an Arrow array of text
 
-_END = "\uffff"  # no character in Unicode. Not NUL, at which some versions of Arrow lose rows
+_BYTES_AT_ONCE = 1 << 19  # so that the work stays in the processor's cache
 _OPEN = rb'"(?:[^"]++|"")*+'  # a quoted cell, up to its closing mark
 _GAPS = pa.array(["NaN", *MISSING_WORDS, *map(str.upper, MISSING_WORDS)], pa.large_string())
 
 
 def cut(text: str, separator: str, source: str) -> tuple[Cells, list[Any]]:
     """The `pool` of a Table, and its arrays with an item for each line."""
-    content = _tidy(f"\n{text.replace(_END, '')}\n".encode(), separator, source)
-    octets = np.frombuffer(content, np.uint8)
-    quoted = octets[1:][octets[:-1] == ord("\n")] == ord('"')
-    try:
-        cells = _read(content, separator)
-    except pa.ArrowInvalid:
-        raise GrnoptError(f"{source} has a cell of over a megabyte. Check its quotes.") from None
-    filled = np.flatnonzero(np.asarray(compute.not_equal(cells, "")))
-    marks = np.flatnonzero(np.asarray(compute.equal(cells, _END))[filled])
-    starts, ends, lasts = filled[marks[:-1]] + 1, filled[marks[1:]], filled[marks[1:] - 1]
-    return cells, [starts, ends - starts, lasts + 1 - starts, np.arange(len(starts)) + 1, quoted]
+    ending = "" if text.endswith("\n") else "\n"
+    content = _tidy(f"\n{text}{ending}".encode(), separator, source)
+    blocks, start = [], 0
+    while start < len(content):
+        end = content.find(b"\n", start + _BYTES_AT_ONCE) + 1 or len(content)
+        try:
+            blocks.append(_lines(content[start:end], separator))
+        except pa.ArrowInvalid:
+            raise GrnoptError(
+                f"{source} has a cell of over a megabyte. Check its quotes."
+            ) from None
+        start = end
+    pools, *parts = zip(*blocks, strict=True)
+    widths, lengths, quoted = (np.concatenate(part)[1:] for part in parts)
+    starts, places = widths.cumsum() - widths + 1, np.arange(1, len(widths) + 1)
+    return pa.concat_arrays(pools), [starts, widths, lengths, places, quoted]
 
 
-def _read(content: bytes, separator: str) -> Cells:
-    """All cells without their padding, and `_END` after those of each line.
+def _lines(content: bytes, separator: str) -> tuple[Cells, Ints, Ints, Bools]:
+    """The cells of these whole lines, and each line's `widths`, `lengths` and `quoted`."""
+    (cells, breaks), octets = _read(content, separator), np.frombuffer(content, np.uint8)
+    ends = np.flatnonzero(octets[breaks] == ord("\n"))  # the last cell of each line
+    widths, filled = np.diff(ends, prepend=-1), np.asarray(compute.not_equal(cells, ""))
+    lengths = widths
+    if not filled[ends].all():
+        lasts = np.maximum.accumulate(np.where(filled, np.arange(len(filled)), -1))[ends]
+        lengths = np.maximum(widths - (ends - lasts), 0)
+    return cells, widths, lengths, octets[np.append(0, breaks[ends[:-1]] + 1)] == ord('"')
+
+
+def _read(content: bytes, separator: str) -> tuple[Cells, Ints]:
+    """All cells without their padding, and where in the content each ends.
 
     Arrow needs rows of one width and is slow on wide ones, so each cell gets a line of its own.
     """
-    lines = content.replace(b"\n", f"\n{_END}\n".encode()).replace(separator.encode(), b"\n")
-    quotes = b'"' in content
+    lines = content.replace(separator.encode(), b"\n")
+    quotes, breaks = b'"' in content, np.flatnonzero(np.frombuffer(lines, np.uint8) == ord("\n"))
     (cells,) = csv.read_csv(
-        pa.py_buffer(lines),
+        pa.py_buffer(b"\n" + lines),  # at the very start, Arrow would drop a byte-order mark
         csv.ReadOptions(column_names=["cell"], use_threads=False),
         csv.ParseOptions(delimiter=separator, newlines_in_values=quotes, ignore_empty_lines=False),
         csv.ConvertOptions(column_types={"cell": pa.large_string()}, check_utf8=False),
     ).columns
-    if quotes and len(cells) < lines.count(b"\n"):  # some separators stood in quotes
+    cells = cells[1:]
+    if len(cells) < len(breaks):  # some separators stood in quotes
+        breaks = breaks[np.cumsum(np.asarray(compute.count_substring(cells, "\n")) + 1) - 1]
         cells = compute.replace_substring(cells, "\n", separator)
     if not content.isascii() or any(pad in (content if quotes else lines) for pad in b" \t\v\f"):
         cells = compute.utf8_trim_whitespace(cells)
@@ -63,7 +82,7 @@ def _read(content: bytes, separator: str) -> Cells:
         guarded = compute.starts_with(cells, "'")
         names = list(map(unguard, cells.filter(guarded).to_pylist()))
         cells = compute.replace_with_mask(cells, guarded, pa.array(names, pa.large_string()))
-    return cells
+    return cells, breaks
 
 
 def _tidy(text: bytes, separator: str, source: str) -> bytes:

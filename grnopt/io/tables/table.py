@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pyarrow import compute  # type: ignore[import-untyped]
 
 from grnopt._base.arrays import Bools, Floats, Ints
 from grnopt._base.checks import check_choice
@@ -115,16 +116,16 @@ class Table:
         return pd.DataFrame(cells, self.index)
 
     @cached_property
-    def _first(self) -> pd.Series[Any]:
-        return self.frame([0])[0]
+    def _first(self) -> Cells:
+        return self.pool.take(self.starts * (self.lengths > 0))
 
     def starting(self, prefix: str) -> Bools:
         """Which rows start so."""
-        return self._first.str.startswith(prefix).to_numpy(bool)
+        return np.array(compute.starts_with(self._first, prefix), bool)
 
     def holding(self, first: str) -> Bools:
         """Which rows have this first cell."""
-        return (self._first == first).to_numpy(bool)
+        return np.array(compute.equal(self._first, first), bool)
 
     def repeating(self, cells: Sequence[str]) -> Bools:
         """Which rows have just these cells."""
