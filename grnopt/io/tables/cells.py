@@ -28,8 +28,7 @@ _GAPS = pa.array(["NaN", *MISSING_WORDS, *map(str.upper, MISSING_WORDS)], pa.lar
 
 def cut(text: str, separator: str, source: str) -> tuple[Cells, list[Any]]:
     """The `pool` of a Table, and its arrays with an item for each line."""
-    ending = "" if text.endswith("\n") else "\n"
-    content = _tidy(f"\n{text}{ending}".encode(), separator, source)
+    content = _tidy(f"\n{text}\n".encode(), separator, source)
     blocks, start = [], 0
     while start < len(content):
         end = content.find(b"\n", start + _BYTES_AT_ONCE) + 1 or len(content)

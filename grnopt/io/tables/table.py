@@ -117,7 +117,7 @@ class Table:
 
     @cached_property
     def _first(self) -> Cells:
-        return self.pool.take(self.starts * (self.lengths > 0))
+        return self._at([0])
 
     def starting(self, prefix: str) -> Bools:
         """Which rows start so."""

@@ -39,7 +39,7 @@ def test_malformed_text_is_refused(text):
 class Knobs(grnopt.Searcher):
     width: int
     eager: bool = False
-    rate: float | None = None
+    rate: "float | None" = None  # noqa: UP037 (annotations that are text are checked too)
     share: object = 1
 
     def __post_init__(self):

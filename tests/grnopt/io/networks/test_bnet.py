@@ -48,7 +48,7 @@ def test_random_formulas_agree_with_numpy(read):
 
     for _ in range(20):
         texts = [formula(5) for _ in "ABCD"]
-        network = read("\n".join(map("{}, {}".format, "ABCD", texts, strict=False)))
+        network = read("\n".join(map("{}, {}".format, "ABCD", texts, strict=True)))
         columns = dict(zip("ABCD", states.T, strict=True))
         expected = [eval(text.replace("!", "~"), columns) for text in texts]
         assert (expected == network.step(states).T).all()
