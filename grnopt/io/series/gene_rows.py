@@ -8,8 +8,9 @@ import pandas as pd
 
 from grnopt._base.arrays import Ints
 from grnopt._base.errors import GrnoptError
+from grnopt.io.tables.cells import in_threads
 from grnopt.io.tables.names import check_gene_count, check_genes, heading, twins
-from grnopt.io.tables.numbers import as_text, coded, is_missing, number
+from grnopt.io.tables.numbers import is_missing, number
 from grnopt.io.tables.table import Table
 
 from .header import Headed
@@ -54,8 +55,7 @@ def read_gene_rows(table: Headed, roles: Roles, used: list[int]) -> Samples:
             kept = [i for i in range(len(names)) if i not in dropped]
             body, names = body.take(kept), [names[i] for i in kept]
     if keys:
-        frame = body.frame([side, *keys])
-        genes, gene_of, down, group_of = _groups(table, body, frame, keys, unused)
+        genes, gene_of, down, group_of = _groups(table, body, side, keys, unused)
     else:
         genes, down = names, About()
         gene_of, group_of = np.arange(len(body)), np.zeros(len(body), np.int64)
@@ -155,13 +155,12 @@ def _rows_about_samples(
 
 
 def _groups(
-    table: Headed, body: Table, frame: pd.DataFrame, keys: dict[int, str], unused: list[int]
+    table: Headed, body: Table, side: int, keys: dict[int, str], unused: list[int]
 ) -> tuple[list[str], Ints, About, Ints]:
     """The genes and each row's gene; what the keys say of each group, and each row's group."""
-    gene_of, genes = coded(frame.iloc[:, 0])
-    group_of, *more = (coded(frame[j])[0] for j in keys)
-    for codes in more:
-        group_of = pd.factorize(group_of * len(body) + codes)[0]
+    (gene_of, genes), (group_of, _), *more = in_threads(body.coded, [side, *keys])
+    for codes, _ in more:
+        group_of = pd.factorize(group_of * np.int64(len(body)) + codes)[0]
     for one, other in twins(genes):
         first, second = (gene_of == genes.index(name) for name in (one, other))
         if not np.isin(group_of[first], group_of[second]).any():
@@ -169,11 +168,13 @@ def _groups(
                 f"{body.where(int(second.argmax()))}: {other!r} may be the gene {one!r}, as no "
                 "sample has both. Spell them alike, or rename one."
             )
-    cell_of = group_of * len(genes) + gene_of
-    if (group_of.max() + 1) * len(genes) <= MAX_VALUES and np.bincount(cell_of).max() > 1:
-        group_of = _with_repeats(table, body, pd.Series(cell_of), group_of, unused)
-    firsts, about = frame.iloc[_firsts(group_of)], About()
-    cells = {j: as_text(firsts[j]) for j in keys}
+    if (size := (int(group_of.max()) + 1) * len(genes)) <= MAX_VALUES:
+        cell_of, filled = group_of * len(genes) + gene_of, np.zeros(size, bool)
+        filled[cell_of] = True
+        if np.count_nonzero(filled) < len(body):
+            group_of = _with_repeats(table, body, pd.Series(cell_of), group_of, unused)
+    firsts, about = body.take(_firsts(group_of)), About()
+    cells = {j: firsts.column(j) for j in keys}
     times = next((cells[j] for j, role in keys.items() if role == "time"), [""] * len(firsts))
     for j, role in sorted(keys.items()):
         role = role or role_of(table.header[j], cells[j], times, body.source)
@@ -200,9 +201,10 @@ def _with_repeats(
             f"{body.places[(cell_of == cell_of[i]).argmax()]}. Delete one, or name the column that "
             f"tells them apart with series={column}."
         )
-    return pd.factorize(group_of * len(body) + turn)[0]
+    return pd.factorize(group_of * np.int64(len(body)) + turn)[0]
 
 
 def _firsts(codes: Ints) -> Ints:
     """The first row of each code, where they are numbered in the order of first appearance."""
-    return np.searchsorted(np.maximum.accumulate(codes), np.arange(codes.max() + 1))
+    highest = np.maximum.accumulate(codes)
+    return highest.searchsorted(np.arange(highest[-1] + 1, dtype=codes.dtype))

@@ -15,11 +15,12 @@ from grnopt._base.checks import check_choice
 from grnopt._base.errors import GrnoptError
 from grnopt._base.files import FilePath
 
-from .cells import Cells, cut, plain_numbers
+from .cells import Cells, cut, in_threads, plain_numbers
 from .numbers import Notation, check_finite, numbers
-from .text import SEPARATORS, decode, find_separator, read_bytes
+from .text import SEPARATORS, as_utf8, find_separator, read_bytes
 from .workbook import sheet_text
 
+_BYTES_TO_GUESS = 5_000_000
 _CHUNK_CELLS = 100_000
 _OF_ROWS = ("starts", "widths", "lengths", "places", "quoted")
 
@@ -89,8 +90,9 @@ class Table:
 
     def _at(self, columns: Sequence[int]) -> Cells:
         """These cells of each row in turn; empty where a row ends early."""
-        j = np.asarray(columns, np.int64)
-        return self.pool.take(((self.starts[:, None] + j) * (j < self.lengths[:, None])).ravel())
+        j = np.asarray(columns, np.int32)
+        places = (self.starts[:, None] + j) * (j < self.lengths[:, None])
+        return self.pool.take(places.ravel())
 
     def rows(self) -> list[list[str]]:
         """The cells of each row, up to its last that is not empty."""
@@ -109,6 +111,11 @@ class Table:
     def column(self, j: int) -> list[str]:
         """Cell j of every row."""
         return list(np.asarray(self._at([j])))
+
+    def coded(self, j: int) -> tuple[Ints, list[str]]:
+        """Each row's code in column j, in the order of first appearance, and each code's cell."""
+        column = self._at([j]).dictionary_encode()
+        return np.asarray(column.indices), list(np.asarray(column.dictionary))
 
     def frame(self, columns: Sequence[int]) -> pd.DataFrame:
         """These columns under their places. Unlike `grid`, it is quick for millions of rows."""
@@ -140,22 +147,22 @@ class Table:
 
     def numbers(self, columns: Sequence[int], gene: Callable[[int, int], str]) -> Floats:
         """(rows, columns) values. `gene(i, k)` says whose cell row i has in `columns[k]`."""
-        width = len(columns)
+        width, notation = len(columns), self.notation
 
         def where(i: int, k: int) -> str:
             return f"{self.where(i)}, {gene(i, k)}"
 
-        def chunk(start: int) -> Floats:
+        def fill(start: int) -> None:
             cells = self.take(slice(start, start + size))._at(columns)
             try:
-                return plain_numbers(cells, self.notation)
+                found = plain_numbers(cells, notation)
             except ValueError:
                 first, texts = start * width, cells.to_pylist()
-                return numbers(texts, lambda i: where(*divmod(first + i, width)), self.notation)
+                found = numbers(texts, lambda i: where(*divmod(first + i, width)), notation)
+            values[start : start + size] = found.reshape(-1, width)
 
         values, size = np.empty((len(self), width)), _CHUNK_CELLS // width + 1
-        for start in range(0, len(self), size):
-            values[start : start + size] = chunk(start).reshape(-1, width)
+        in_threads(fill, range(0, len(self), size))
         return check_finite(values, where)
 
 
@@ -169,17 +176,17 @@ def read_table(
     besides: str | None = None,
     encoding: str | None = None,
 ) -> Table:
-    """Open delimited text or an xlsx workbook. `guess` finds a text's separator."""
+    """Open delimited text or an xlsx workbook. `guess` finds the separator in a text's start."""
     check_choice(separator, "separator", None, *SEPARATORS, "|")
     check_choice(decimal, "decimal", None, ".", ",")
     content, source = read_bytes(path), str(path)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise GrnoptError(f"{source} is an old or locked Excel file. Save it as xlsx or CSV.")
     if content.startswith(b"PK\x03\x04"):
-        text, separator = sheet_text(content, source, sheet, besides), "\t"
+        text, separator = sheet_text(content, source, sheet, besides).encode(), "\t"
     else:
-        text = decode(content, source, encoding, "Save it in UTF-8, or give encoding=.")
-        separator = separator or guess(text)
+        text = as_utf8(content, source, encoding, "Save it in UTF-8, or give encoding=.")
+        separator = separator or guess(text[:_BYTES_TO_GUESS].decode(errors="ignore"))
     pool, rows = cut(text, separator, source)
     table = Table(source, separator, decimal, pool, *rows)
     kept = table.lengths > 0

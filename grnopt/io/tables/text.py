@@ -6,8 +6,6 @@ import re
 import zlib
 from pathlib import Path
 
-import chardet
-
 from grnopt._base.errors import GrnoptError
 from grnopt._base.files import FilePath
 
@@ -40,28 +38,34 @@ def read_bytes(path: FilePath) -> bytes:
     raise GrnoptError(f"{path} is over the limit of {MAX_BYTES / 1e9:g} GB. Cut it down first.")
 
 
-def decode(content: bytes, source: FilePath, encoding: str | None, cure: str) -> str:
-    """The text, with no byte-order mark and every line ending in a plain newline."""
-    enough = 1000 if content.isascii() else len(content)
-    found = encoding or chardet.detect(content, max_bytes=enough, include_encodings=_ENCODINGS)
-    try:
-        text = content.decode(found if isinstance(found, str) else found["encoding"] or "utf-8")
-    except (UnicodeError, LookupError) as error:
-        raise GrnoptError(f"{source}: {error}. {cure}") from None
-    if "\0" in text:
-        raise GrnoptError(f"{source} is not a text file. Save it as text in UTF-8.")
-    text = text.removeprefix("\ufeff")
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+def as_utf8(content: bytes, source: FilePath, encoding: str | None, cure: str) -> bytes:
+    """The text in UTF-8, with no byte-order mark and every line ending in a plain newline."""
+    if encoding or not content.isascii() or b"\0" in content:
+        found = encoding or _detect(content)
+        try:
+            content = content.decode(found).removeprefix("\ufeff").encode()
+        except (UnicodeError, LookupError) as error:
+            raise GrnoptError(f"{source}: {error}. {cure}") from None
+        if b"\0" in content:
+            raise GrnoptError(f"{source} is not a text file. Save it as text in UTF-8.")
+    return content.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in content else content
+
+
+def _detect(content: bytes) -> str:
+    import chardet  # slow to import
+
+    found = chardet.detect(content, max_bytes=len(content), include_encodings=_ENCODINGS)
+    return found["encoding"] or "utf-8"
 
 
 def read_text(path: FilePath) -> str:
-    """The file's text. See `decode`."""
-    return decode(read_bytes(path), path, None, "Save it in UTF-8.")
+    """The file's text. See `as_utf8`."""
+    return as_utf8(read_bytes(path), path, None, "Save it in UTF-8.").decode()
 
 
 def find_separator(text: str) -> str:
     """What parts the cells, judged by a dozen rows under any title."""
-    lines = text[:5_000_000].split("\n", 200)[:200]
+    lines = text.split("\n", 200)[:200]
     rows = [line for line in lines if line.strip() and not line.startswith(("#", '"#'))]
     rows = [_PADDING.sub("", row[:400].strip(" ")) for row in rows[-12:]]
     common = [mark for mark in SEPARATORS if 2 * sum(mark in row for row in rows) > len(rows)]

@@ -29,3 +29,23 @@ def test_ragged_rows_come_back_whatever_the_size_of_a_block(seed, block, tmp_pat
     assert table.widths.tolist() == list(map(len, filled.values()))
     assert table.quoted.tolist() == [bool({*row[0]} & {*',"'}) for row in filled.values()]
     assert table.rows() == [row[: np.flatnonzero(row)[-1] + 1] for row in filled.values()]
+
+
+@pytest.mark.parametrize("block", [1, 10**6])
+@pytest.mark.parametrize(
+    ("text", "separator"),
+    [
+        ('"a b",c\n"d\ne",f', ","),
+        (' "a b" ,c\n  "d e",f\n', ","),
+        (' "a b" c\n"d e" f', " "),
+        ('"a b" c\n"d e" f ', " "),
+        ('"a b"\t\tc\r"d\re"  f\r', " "),
+    ],
+)
+def test_padding_and_quotes_at_either_end_of_a_block(text, separator, block, tmp_path, monkeypatch):
+    (path := tmp_path / "table.txt").write_bytes(text.encode())
+    monkeypatch.setattr(cells, "_BYTES_AT_ONCE", block)
+    table = read_table(path, separator=separator)
+
+    assert table.rows() == [["a b", "c"], ["d e", "f"]]
+    assert table.widths.tolist() == [2, 2]
