@@ -51,14 +51,11 @@ class ContinuousEnsemble(Ensemble):
 
     def disagreements(self, setup: Setup, length: int) -> Floats:
         """Draws with the same regulators count as agreeing: their curves are not the network."""
-        equations, own = self._equations, np.arange(self.n_draws)
+        equations = self._equations
         # The courses are smooth, so every second step stands for two.
-        activity = np.hstack([acting for _, acting in islice(self._steps(setup), 1, length + 1, 2)])
-        levels = equations.every_level(activity.reshape(-1, len(self.genes)))
-        levels = levels.reshape(*equations.basals.shape, self.n_draws, -1)  # rival, gene, truth
-        levels -= levels[own, :, own].swapaxes(0, 1)
+        activity = [acting for _, acting in islice(self._steps(setup), 1, length + 1, 2)]
         weights = (np.expm1(-equations.rates) / equations.noises) ** 2 * ~setup.held
-        return np.asarray(np.einsum("rgts,rgts->trg", levels, levels) * weights * self._differ)
+        return np.asarray(equations.distances(np.stack(activity, 1)) * weights * self._differ)
 
     def foretell(self, data: TimeSeries) -> Floats:
         """An unseen series may be under a stimulus that nobody declared. So a gene that keeps

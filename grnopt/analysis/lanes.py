@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 
 from grnopt._base.arrays import Bits, Bools, Floats, Ints
 from grnopt._base.kernels import kernel, popcount
+from grnopt.data.prior import MAX_REGULATORS
 from grnopt.networks.network import Network
 
 Words = NDArray[np.uint64]
 _NONE, _ALL = np.uint64(0), ~np.uint64(0)
+_DEEPEST = MAX_REGULATORS + 1
 
 
 class Lanes(NamedTuple):
@@ -63,20 +65,28 @@ class Lanes(NamedTuple):
 
     def disagreements(self, states: Words) -> Ints:
         """(networks, networks, genes): in how many of the first's states their rules differ."""
-        return _disagreements(*self[:5], states)
+        by_gene = np.ascontiguousarray(states.swapaxes(0, 1)).reshape(states.shape[1], -1)
+        return _disagreements(*self[:5], by_gene).transpose(1, 2, 0)
 
 
 @kernel
-def _apply(regulators: Ints, table: Bits, states: Words, word: int, work: Words) -> np.uint64:
-    """The table, halved by one regulator after another."""
-    size = len(table)
-    for pattern in range(size):
-        work[pattern] = _ALL if table[pattern] else _NONE
-    for regulator in regulators:
-        on, size = states[regulator, word], size // 2
-        for pattern in range(size):
-            work[pattern] = (work[2 * pattern] & ~on) | (work[2 * pattern + 1] & on)
-    return np.uint64(work[0])
+def _apply(regulators: Ints, table: Bits, states: Words, work: Words) -> None:
+    """Leave in `work[0]` what the rule says of these (genes, words).
+
+    Two answers for patterns that differ in one regulator are merged as soon as both are there.
+    """
+    top = 0
+    for pattern in range(len(table)):
+        says = _ALL if table[pattern] else _NONE
+        for word in range(states.shape[1]):
+            work[top, word] = says
+        level = 0
+        while pattern >> level & 1:
+            regulator, level, top = regulators[level], level + 1, top - 1
+            for word in range(states.shape[1]):
+                on = states[regulator, word]
+                work[top, word] = (work[top, word] & ~on) | (work[top + 1, word] & on)
+        top += 1
 
 
 @kernel
@@ -112,18 +122,18 @@ def _step(
     held: Bools,
     seed: np.uint64,
 ) -> Words:
-    following, work = states.copy(), np.empty(len(tables), np.uint64)
+    following, work = states.copy(), np.empty((_DEEPEST, states.shape[2]), np.uint64)
     for network in range(len(states)):
         now = states[network]
         for gene in range(len(now)):
             rule = rules[network, gene]
             own = regulators[starts[rule] : starts[rule + 1]]
-            table = tables[offsets[rule] : offsets[rule + 1]]
+            _apply(own, tables[offsets[rule] : offsets[rule + 1]], now, work)
             for word in range(now.shape[1]):
                 updated, seed = _chance(rates[network, gene], seed)
                 flipped, seed = _chance(noises[network, gene], seed)
                 if not held[gene]:
-                    new = _apply(own, table, now, word, work) ^ flipped
+                    new = work[0, word] ^ flipped
                     following[network, gene, word] ^= updated & (new ^ now[gene, word])
     return following
 
@@ -132,19 +142,24 @@ def _step(
 def _disagreements(
     regulators: Ints, starts: Ints, tables: Bits, offsets: Ints, rules: Ints, states: Words
 ) -> Ints:
-    n_networks, n_genes, n_words = states.shape
-    counts = np.zeros((n_networks, n_networks, n_genes), np.int64)
-    work, says = np.empty(len(tables), np.uint64), np.empty((len(starts) - 1, n_words), np.uint64)
-    for truth in range(n_networks):
-        now = states[truth]
-        for rule in range(len(says)):
-            own = regulators[starts[rule] : starts[rule + 1]]
-            table = tables[offsets[rule] : offsets[rule + 1]]
-            for word in range(n_words):
-                says[rule, word] = _apply(own, table, now, word, work)
-        for rival in range(n_networks):
-            for gene in range(n_genes):
-                first, second = rules[truth, gene], rules[rival, gene]
+    """(genes, networks, networks), from each gene's words in one network after another."""
+    (n_networks, n_genes), n_words = rules.shape, states.shape[1] // len(rules)
+    counts = np.zeros((n_genes, n_networks, n_networks), np.int64)
+    # A rule's answer lands in the row of the first network that has it, and uses those after it.
+    says = np.empty((n_networks + _DEEPEST, n_networks, n_words), np.uint64)
+    work, rows = says.reshape(len(says), -1), np.empty(len(starts), np.int64)
+    for gene in range(n_genes):
+        for network in range(n_networks):
+            rows[rules[network, gene]] = -1
+        for network in range(n_networks):
+            rule = rules[network, gene]
+            if rows[rule] < 0:
+                own, rows[rule] = regulators[starts[rule] : starts[rule + 1]], network
+                _apply(own, tables[offsets[rule] : offsets[rule + 1]], states, work[network:])
+        for truth in range(n_networks):
+            for rival in range(n_networks):
+                first, second, count = rows[rules[truth, gene]], rows[rules[rival, gene]], 0
                 for word in range(n_words if first != second else 0):
-                    counts[truth, rival, gene] += popcount(says[first, word] ^ says[second, word])
+                    count += popcount(says[first, truth, word] ^ says[second, truth, word])
+                counts[gene, truth, rival] = count
     return counts

@@ -84,10 +84,10 @@ def _uncertain(ensemble: Ensemble) -> tuple[Ints, Floats]:
     """Rows of target and regulator that the draws differ on, and which draws have each."""
     n_genes, (draws, targets, regulators) = len(ensemble.genes), ensemble.edges.T
     pairs, which = np.unique(targets * n_genes + regulators, return_inverse=True)
-    has = np.zeros((len(pairs), ensemble.n_draws), np.float32)
+    has = np.zeros((len(pairs), ensemble.n_draws))
     has[which, draws] = 1
     kept = has.var(axis=1) > _UNCERTAIN - 1e-6
-    return np.column_stack(np.divmod(pairs[kept], n_genes)), has[kept].astype(float)
+    return np.column_stack(np.divmod(pairs[kept], n_genes)), has[kept]
 
 
 def _screened(allowed: Ints, edges: Ints, ensemble: Ensemble) -> list[int]:

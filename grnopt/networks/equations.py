@@ -4,16 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from grnopt._base.arrays import Bools, Floats, Ints
 from grnopt._base.kernels import kernel
 from grnopt.data.scale import Scale
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 CEILING = 1.05  # no data speak for levels far above the highest seen
 
@@ -59,21 +55,16 @@ class Equations:
         return _levels(self.basals, self.edges, self.weights, activity)
 
     @cached_property
-    def _matrix(self) -> csr_array:
-        from scipy.sparse import csr_array  # slow to import, and only `suggest` needs it
+    def _by_target(self) -> tuple[Ints, Floats]:
+        order = self.edges[:, 1].argsort(kind="stable")
+        return self.edges[order], self.weights[order]
 
-        width = self.weights.shape[1]
-        rows = self.edges[:, 0] * len(self.genes) + self.edges[:, 1]
-        columns = (self.edges[:, [2]] * width + np.arange(width)).ravel()
-        entries = self.weights.ravel(), (rows.repeat(width), columns)
-        return csr_array(entries, (self.basals.size, len(self.genes) * width))
-
-    def every_level(self, activity: Floats) -> Floats:
-        """(draws, genes, rows): the `levels` of every draw under every row of activities."""
-        sums = self._matrix @ self.curves(activity).reshape(len(activity), -1).T
-        return np.asarray(
-            (self.basals[:, :, None] + sums.reshape(*self.basals.shape, -1)).clip(0, CEILING)
-        )
+    def distances(self, activity: Floats) -> Floats:
+        """(draws, draws, genes), from (draws, steps, genes): the summed squares by which the second
+        draw's `levels` differ from the first's, under the first's activities."""
+        by_gene = np.ascontiguousarray(activity.reshape(-1, len(self.genes)).T)
+        curves = np.ascontiguousarray(self.curves(by_gene).swapaxes(1, 2))
+        return _distances(self.basals, *self._by_target, curves).transpose(1, 2, 0)
 
     def advance(
         self, states: Floats, activity: Floats, held: Bools, time: float = 1.0
@@ -111,6 +102,34 @@ def _levels(basals: Floats, edges: Ints, weights: Floats, activity: Floats) -> F
         for gene in range(levels.shape[1]):
             levels[draw, gene] = min(max(levels[draw, gene], 0.0), CEILING)
     return levels
+
+
+@kernel
+def _distances(basals: Floats, edges: Ints, weights: Floats, curves: Floats) -> Floats:
+    (n_draws, n_genes), n_rows, e = basals.shape, curves.shape[2], 0
+    distances, levels = np.zeros((n_genes, n_draws, n_draws)), np.empty((n_draws, n_rows))
+    by_truth = levels.reshape(n_draws, n_draws, -1)
+    for gene in range(n_genes):
+        for draw in range(n_draws):
+            for row in range(n_rows):
+                levels[draw, row] = basals[draw, gene]
+        while e < len(edges) and edges[e, 1] == gene:
+            draw, regulator = edges[e, 0], edges[e, 2]
+            for k in range(weights.shape[1]):
+                weight = weights[e, k]
+                for row in range(n_rows):
+                    levels[draw, row] += weight * curves[regulator, k, row]
+            e += 1
+        for draw in range(n_draws):
+            for row in range(n_rows):
+                levels[draw, row] = min(max(levels[draw, row], 0.0), CEILING)
+        for truth in range(n_draws):
+            for rival in range(n_draws):
+                total = 0.0
+                for step in range(by_truth.shape[2]):
+                    total += (by_truth[rival, truth, step] - by_truth[truth, truth, step]) ** 2
+                distances[gene, truth, rival] = total
+    return distances
 
 
 @kernel

@@ -66,8 +66,19 @@ def test_a_step_of_the_equations(continuous):
             kept = np.exp(-0.7 * equations.rates * ~held)
             guess = kept * states[draw] + (1 - kept) * plain_levels(equations, draw, own)
         assert (following[draw], acting[draw]) == (pytest.approx(guess), pytest.approx(own))
-        rival = equations.every_level(activity)[draw, :, 3]
-        assert rival == pytest.approx(plain_levels(equations, draw, activity[3]))
+
+
+def test_distances_between_the_draws(continuous):
+    equations = continuous.equations
+    activity = np.random.default_rng(0).random((len(equations.basals), 3, len(equations.genes)))
+    distances = equations.distances(activity)
+    for truth, rival in ((0, 7), (7, 0), (3, -1)):
+        own, other = (
+            np.array([plain_levels(equations, draw, row) for row in activity[truth]])
+            for draw in (truth, rival % len(activity))
+        )
+        assert distances[truth, rival] == pytest.approx(((own - other) ** 2).sum(axis=0))
+    assert distances.any()
 
 
 def test_a_draw_never_disagrees_with_itself_or_about_a_held_gene(relaxing):
