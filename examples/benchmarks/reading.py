@@ -1,8 +1,9 @@
-"""The readers against a bare `pandas.read_csv` on whole-genome tables, in CPU seconds."""
+"""The readers against a bare `pandas.read_csv` on whole genomes, in CPU and wall seconds."""
 
 import argparse
 import csv
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -57,12 +58,15 @@ def main() -> None:
     args = parser.parse_args()
 
     def compare(label: str, read: Callable[[], Any], reading: Options) -> None:
-        bare = seconds(partial(pd.read_csv, path, **reading), repeat=args.repeats)
-        ours = seconds(read, repeat=args.repeats)
-        print(f"{label:28}{path.stat().st_size / 1e6:6.0f}{bare:8.2f}{ours:8.2f}{ours / bare:7.1f}")
+        print(f"{label:28}{path.stat().st_size / 1e6:6.0f}", end="")
+        for timer in (time.process_time, time.perf_counter):
+            bare = seconds(partial(pd.read_csv, path, **reading), repeat=args.repeats, timer=timer)
+            ours = seconds(read, repeat=args.repeats, timer=timer)
+            print(f"{bare:8.2f}{ours:8.2f}{ours / bare:7.1f}", end="")
+        print(flush=True)
 
-    print(f"{args.genes:,} genes x {args.samples} samples; {args.edges:,} edges")
-    print(f"{'file':28}{'MB':>6}{'pandas':>8}{'grnopt':>8}{'ratio':>7}")
+    print(f"{args.genes:,} genes x {args.samples} samples; {args.edges:,} edges; CPU, then wall")
+    print(f"{'file':28}{'MB':>6}" + f"{'pandas':>8}{'grnopt':>8}{'ratio':>7}" * 2)
     with tempfile.TemporaryDirectory() as folder:
         path, sheet = Path(folder) / "table.csv", Path(folder) / "samples.csv"
         rows = (f"S{k},c{k % 10},{k // 20}\n" for k in range(args.samples))

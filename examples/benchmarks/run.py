@@ -12,6 +12,7 @@ from pathlib import Path
 QUICK = {
     "speed": "framework",
     "genome": "usual",
+    "commands": "small",
     "likelihood": "length scale",
     "searchers": "every_second_step --data-sets 1",
     "reading": "--genes 500 --samples 40 --edges 5000 --repeats 1",

@@ -1,20 +1,13 @@
-"""Seconds and memory of every pairing, of the framework itself, and of the command line."""
+"""Seconds and memory of every pairing, and of the framework itself."""
 
-import os
-import subprocess
-import sys
-import tempfile
-import time
 from functools import partial
 from itertools import cycle, product
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from measuring import best_fit, run_parts, seconds, show, show_alone
 
 import grnopt
-from grnopt.datasets import kinetics
 
 
 def simulated(n_genes, seed, length=31, missing=0.0):
@@ -128,49 +121,5 @@ def growth(seed):
     show_alone(boolean_run, runs, ["genes", "regulators", "states", "scorer"], seed)
 
 
-def command_line(seed):
-    """Wall seconds. First use starts from an empty cache of kernels."""
-    with tempfile.TemporaryDirectory() as folder:
-        files = {name: Path(folder) / f"{name}.csv" for name in ("Boolean", "gaps", "continuous")}
-        simulated(10, seed).write(files["Boolean"])
-        simulated(10, seed, missing=0.3).write(files["gaps"])
-        frame = simulated(10, seed).to_frame()
-        frame.iloc[:, 2:] += np.random.default_rng(seed).normal(0, 0.2, (len(frame), 10))
-        frame.to_csv(files["continuous"], index=False)
-
-        def timed(cache, *arguments, repeat=3):
-            environment = os.environ | {"NUMBA_CACHE_DIR": str(Path(folder) / cache)}
-            # An installed package has its byte code, even where Python may not write any.
-            environment |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": folder}
-            command = [sys.executable, "-m", "grnopt", *map(str, arguments)]
-            run = partial(subprocess.run, command, env=environment, capture_output=True, check=True)
-            return seconds(run, repeat=repeat, timer=time.perf_counter)
-
-        print(f"--help: {timed('none', '--help'):.2f}; plugins: {timed('none', 'plugins'):.2f}")
-        for name, path in files.items():
-            first, warm = timed(name, "infer", path, repeat=1), timed(name, "infer", path)
-            print(f"infer, 10 genes, {name}: first use {first:.1f}, warm {warm:.2f}", flush=True)
-        print(f"simulate: {timed('gaps', 'simulate'):.2f}")
-
-        series, saved = Path(folder) / "series.csv", Path(folder) / "result.json"
-        for name, data in (
-            ("Boolean", simulated(100, seed)),
-            ("continuous", kinetics.hill(100, seed, kinetics.counts)[0]),
-        ):
-            data.write(series)
-            clamp = "--clamp", f"{data.genes[0]}=0"
-            commands = {
-                "infer": (series, "--output", saved),
-                "predict": (saved, "--times", 1, 2, *clamp),
-                "effects": (saved, *clamp),
-                "suggest": (saved,),
-                "report": (saved, series),
-                "check": (saved, series),
-            }
-            times = (f"{c} {timed(name, c, *more, repeat=2):.1f}" for c, more in commands.items())
-            print(f"100 genes, {name}, warm:", ", ".join(times), flush=True)
-
-
 if __name__ == "__main__":
-    parts = defaults, tsallis, pairings, framework, growth, command_line
-    run_parts(__doc__, *parts, seed=1000)
+    run_parts(__doc__, defaults, tsallis, pairings, framework, growth, seed=1000)
