@@ -21,9 +21,9 @@ def cell(name: str, separator: str) -> str:
 
 def edge_text(edges: pd.DataFrame, separator: str) -> str:
     """A table of regulator, target and numbers, with its header."""
-    cells = {name: cell(name, separator) for name in {*edges["regulator"], *edges["target"]}}
+    cells = {name: cell(name, separator) for role in PAIR for name in edges[role].unique()}
     numbers = edges.drop(columns=PAIR).astype({"sign": "Int8"} if "sign" in edges else {})
     columns = [edges[role].map(cells) for role in PAIR]
     columns += [column.astype(str).where(column.notna(), "") for _, column in numbers.items()]
-    rows = [tuple(edges.columns), *zip(*columns, strict=True)]
-    return "".join(separator.join(row) + "\n" for row in rows)
+    rows = zip(*(column.tolist() for column in columns), strict=True)
+    return "\n".join(map(separator.join, [edges.columns, *rows])) + "\n"
