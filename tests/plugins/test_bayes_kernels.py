@@ -8,13 +8,14 @@ from scipy.special import logsumexp
 
 import grnopt
 from grnopt.data.prior import Belief
-from grnopt_plugins.bayes import gibbs, smoothed, smoother
+from grnopt_plugins.bayes import gibbs, simd, smoothed, smoother
 from grnopt_plugins.bayes.counted import Counted
 from grnopt_plugins.bayes.family import Family, packed, unpacked
 from grnopt_plugins.bayes.gaps import pack
 from grnopt_plugins.bayes.grid import Grid
 from grnopt_plugins.bayes.hyperprior import Hyperprior, SparsePrior, log_subsets, sum_over_cells
 from grnopt_plugins.bayes.observations import Observations
+from grnopt_plugins.bayes.tuning import TUNING
 from tables import prior_of, problem_of, series_of
 
 RATES = np.array([0.05, 0.2, 0.5])
@@ -25,9 +26,9 @@ def sets_of(sets):
     return grnopt.Sets.of([grnopt.Wiring(0, own, (0,) * len(own)) for own in sets])
 
 
-def counted(data, rates):
+def counted(data, rates, noises=RATES):
     problem = problem_of(data)
-    grid = Grid(RATES, np.tile(rates, (len(data.genes), 1)))
+    grid = Grid(np.array(noises), np.tile(rates, (len(data.genes), 1)))
     return Counted(problem, grid, Observations.of(problem, problem.states()))
 
 
@@ -58,6 +59,37 @@ def test_both_evidences_are_the_sum_over_all_tables_for_known_values(seed):
         signs[:-1], signs[1:, 0].copy(), sets.regulators, sets.sizes, 1 - 2 * RATES
     )
     np.testing.assert_allclose(found, expected, atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("n_steps", "missing", "width", "noises"),
+    [
+        (300, 0, 0, RATES),
+        (300, 0, 1, RATES),
+        (300, 0, 6, TUNING.noises),
+        (300, 0.1, 4, TUNING.noises),
+        (20_000, 0.01, 9, TUNING.noises),
+        (8_000, 0, 11, TUNING.noises),
+        (30, 0, 3, [0.0]),
+    ],
+)
+def test_the_sum_over_noises_matches_the_plain_evidence(n_steps, missing, width, noises):
+    rng = np.random.default_rng(width)
+    values = rng.integers(2, size=(n_steps, 12)).astype(float)
+    values[1:, 0] = values[:-1, 1] * values[:-1, 2]
+    values[rng.random(values.shape) < missing] = np.nan
+    drawn = [tuple(rng.permutation(12)[: rng.integers(width + 1)].tolist()) for _ in range(150)]
+    sets = sets_of([tuple(range(1, width + 1)), *drawn])
+    source = counted(series_of(values), [1.0], noises)
+    log_weights = np.log(rng.dirichlet(np.ones(len(noises))))
+    expected = logsumexp(source.evidence(0, sets) + log_weights, axis=1)
+    assert np.isfinite(expected[0])
+    np.testing.assert_allclose(source.summed(0, sets, log_weights), expected, rtol=1e-12)
+
+
+def test_the_vector_log_is_log():
+    for x in [*np.geomspace(1e-299, 9, 500), *np.linspace(0.5, 2, 500)]:
+        assert simd.log(x) == pytest.approx(math.log(x), rel=1e-15, abs=1e-14)
 
 
 @pytest.mark.parametrize("seed", range(3))

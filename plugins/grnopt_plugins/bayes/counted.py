@@ -7,9 +7,13 @@ import grnopt
 from grnopt import Counts, Floats, Ints, Sets, kernel
 
 from .grid import Grid
+from .hyperprior import sum_over_cells
 from .observations import Observations
+from .simd import AT_ONCE, LANES, in_lanes, log, mixture
 
-_SIDE_BY_SIDE = 128  # sets
+_SIDE_BY_SIDE = 64  # sets
+_REMEMBERED = 512  # rows of weights
+_MOST_FACTORS = 900  # each at least 1/2, so that their product stays in the range of a float
 _FINE = 32  # entries of _TIES for each nat
 _TIES = np.log1p(np.exp(-np.arange(16 * _FINE + 2) / _FINE)) - np.log(2)
 
@@ -21,7 +25,9 @@ class Counted:
         self._problem, self.grid, self.seen = problem, grid, seen
         self._plain = grid.synchronous and seen.steady is None
         noises, margins = grid.noises, np.arange(seen.transitions.n + 1)
-        self._ties = np.log1p((noises / (1 - noises))[:, None] ** margins) - np.log(2)
+        ties = (1 + (noises / (1 - noises)) ** margins[:, None]) / 2
+        self._ties, self._log_ties = in_lanes(ties), np.log(ties)
+        self._known_logs: dict[bytes, Floats] = {}
         with np.errstate(divide="ignore"):
             self._wrong, self._right = np.log(noises), np.log1p(-noises)
 
@@ -37,13 +43,32 @@ class Counted:
             ]
         )
 
+    def summed(self, target: int, sets: Sets, log_weights: Floats) -> Floats:
+        """(sets,) the evidence summed over the cells, with these weights."""
+        transitions = self.seen.transitions
+        if not self._plain or min(1 << sets.regulators.shape[1], transitions.n) > _MOST_FACTORS:
+            return sum_over_cells(self.evidence(target, sets), log_weights)
+
+        def score(counts: Counts, _sets: Sets) -> Floats:
+            table, total, sizes, unmatched = counts
+            scores = np.empty(len(sizes))
+            _free_sum(
+                table.transpose(1, 2, 0), total, unmatched.T, self._ties, self._wrong, self._right,
+                log_weights, scores,
+            )  # fmt: skip
+            return scores
+
+        return transitions.score(target, sets, score)
+
     def _logs(self, target: int) -> Floats:
         """(rule's value, kind of tally, cells): the log probability of one such observation."""
-        rate, noise = self.grid.cells(target)
-        noise = np.maximum(noise, 1e-100)
-        slips, follows = rate * noise, rate * (1 - noise)
-        if_off = np.log([1 - slips, slips, follows, 1 - rate + slips, 1 - noise, noise])
-        return np.stack([if_off, if_off[[3, 2, 1, 0, 5, 4]]])
+        if (key := self.grid.rates[target].tobytes()) not in self._known_logs:
+            rate, noise = self.grid.cells(target)
+            noise = np.maximum(noise, 1e-100)
+            slips, follows = rate * noise, rate * (1 - noise)
+            if_off = np.log([1 - slips, slips, follows, 1 - rate + slips, 1 - noise, noise])
+            self._known_logs[key] = np.stack([if_off, if_off[[3, 2, 1, 0, 5, 4]]])
+        return self._known_logs[key]
 
     def _unmatched(self, total: Floats) -> Floats:
         """(kinds, 1): observations with a missing regulator go by the target's frequencies."""
@@ -55,9 +80,11 @@ class Counted:
     def persistence(self, target: int) -> Floats:
         """(cells,) with the one rule that the gene keeps its value."""
         tally, logs = self.seen.tally(target, (target,)), self._logs(target)
-        total = self.seen.tally(target, ())[0]
-        rest = (total - tally.sum(axis=0)) @ self._unmatched(total)
-        return np.asarray(tally[0] @ logs[0] + tally[1] @ logs[1] + rest)
+        kept = tally.ravel() @ logs.reshape(12, -1)
+        if self.seen.steady:  # only there can a gene be missing as its own regulator
+            total = self.seen.tally(target, ())[0]
+            kept += (total - tally.sum(axis=0)) @ self._unmatched(total)
+        return np.asarray(kept)
 
     def table(self, target: int, regulators: tuple[int, ...], rate: float, noise: float) -> Floats:
         """The posterior mean of each entry of a free table, coded as -1 and +1."""
@@ -93,8 +120,7 @@ class Counted:
                 )
             except NotImplementedError:
                 evidence = self._penalised_fit(target, part)
-            rest = counts.unmatched @ np.log((counts.total + 1) / (counts.total.sum() + 2))
-            return np.asarray(evidence + rest[:, None])
+            return np.asarray(evidence + _by_frequency(counts))
 
         # Size by size, since a model may decline large sets, and that must not touch the others.
         evidence = np.empty((len(sets.sizes), len(self._wrong)))
@@ -104,16 +130,13 @@ class Counted:
         return evidence
 
     def _free(self, counts: Counts, _sets: Sets) -> Floats:
-        table, total, sizes, unmatched = counts
-        return _free_evidence(
-            table.transpose(1, 2, 0),
-            total,
-            sizes,
-            unmatched.T,
-            self._ties,
-            self._wrong,
-            self._right,
-        ).T
+        """A pattern followed a times by one value and b <= a times by the other has the probability
+        e^b (1 - e)^a (1 + (e / (1 - e))^(a - b)) / 2. `_ties` holds the last factor."""
+        off, on = counts.table.T
+        few, many = (pick(off, on).sum(axis=0)[:, None] for pick in (np.minimum, np.maximum))
+        ties = self._log_ties.take(np.abs(off - on), axis=0).sum(axis=0)
+        slips = few * np.where(few, self._wrong, 0)
+        return np.asarray(ties + slips + many * self._right + _by_frequency(counts))
 
     def _penalised_fit(self, target: int, sets: Sets) -> Floats:
         """The likelihood of the model's best rule, less two bits a regulator and one more, but
@@ -129,6 +152,12 @@ class Counted:
             )
             evidence[row] -= min(2 * size + 1, 1 << size) * np.log(2)
         return evidence
+
+
+def _by_frequency(counts: Counts) -> Floats:
+    """(sets, 1) for the transitions with a missing regulator."""
+    frequencies = (counts.total + 1) / (counts.total.sum() + 2)
+    return np.asarray(counts.unmatched @ np.log(frequencies)[:, None])
 
 
 def leanings(rate: float, noise: float) -> Floats:
@@ -162,40 +191,49 @@ def _timed_evidence(tallies: Ints, sizes: Ints, logs: Floats, ties: Floats) -> F
 
 
 @kernel
-def _free_evidence(
-    table: Ints, total: Ints, sizes: Ints, unmatched: Ints, ties: Floats, wrong: Floats,
-    right: Floats,
-) -> Floats:  # fmt: skip
-    """(noises, sets) from (patterns, 2, sets) counts.
+def _free_sum(
+    table: Ints, total: Ints, unmatched: Ints, ties: Floats, wrong: Floats, right: Floats,
+    log_weights: Floats, scores: Floats,
+) -> None:  # fmt: skip
+    """Fill `scores` with `Counted._free` summed over the noises, from (patterns, 2, sets) counts.
 
-    A pattern followed a times by one value and b <= a times by the other has the probability
-    e^b (1 - e)^a (1 + (e / (1 - e))^(a - b)) / 2. `ties` holds the log of the last factor.
+    Apart from its ties, a set's probability depends only on how many transitions follow their
+    pattern's majority and how few do not. Those numbers recur, so their weights are remembered.
     """
-    evidence, seen = np.empty((len(wrong), len(sizes))), total[0] + total[1]
+    seen, block = total[0] + total[1], _SIDE_BY_SIDE
     off, on = np.log((total[0] + 1) / (seen + 2)), np.log((total[1] + 1) / (seen + 2))
-    sums, minority = np.empty((len(wrong), _SIDE_BY_SIDE)), np.empty(_SIDE_BY_SIDE, np.int32)
-    margins = np.empty((4, _SIDE_BY_SIDE), np.uint32)
-    for first in range(0, len(sizes), _SIDE_BY_SIDE):
-        at, n, size = np.uint64(first), np.uint64(min(len(sizes) - first, _SIDE_BY_SIDE)), 0
+    margins = np.empty((max(len(table), AT_ONCE), block), np.int32)
+    leads, chances = np.empty(block, np.int32), np.empty(block)
+    weights, tops = np.empty((_REMEMBERED, LANES)), np.empty(_REMEMBERED)
+    pairs = np.empty(_REMEMBERED, np.int64)
+    for i in range(_REMEMBERED):
+        pairs[i] = -1
+    for first in range(0, len(scores), block):
+        at, n = np.uint64(first), np.uint64(min(len(scores) - first, block))
         for j in range(n):
-            size, minority[j] = max(size, sizes[at + j]), 0
-        for group in range(0, 1 << size, 4):
-            for i in range(4):
-                for j in range(n):
-                    a = b = 0
-                    if group + i < len(table):
-                        a, b = table[group + i, 0, at + j], table[group + i, 1, at + j]
-                    minority[j] += min(a, b)
-                    margins[i, j] = abs(a - b)
-            for rate in range(len(wrong)):
-                for j in range(n):
-                    low = ties[rate, margins[0, j]] + ties[rate, margins[1, j]]
-                    high = ties[rate, margins[2, j]] + ties[rate, margins[3, j]]
-                    sums[rate, j] = (sums[rate, j] if group else 0.0) + (low + high)
-        for rate in range(len(wrong)):
-            obeys, slips = right[rate], wrong[rate]
+            leads[j] = margins[1, j] = margins[2, j] = margins[3, j] = 0  # for small tables
+        for pattern in range(len(table)):
             for j in range(n):
-                a, b, few = unmatched[0, at + j], unmatched[1, at + j], minority[j]
-                rest = a * off + b * on + (seen - a - b - few) * obeys
-                evidence[rate, at + j] = sums[rate, j] + rest + (few * slips if few else 0.0)
-    return evidence
+                lead = np.int32(table[pattern, 0, at + j] - table[pattern, 1, at + j])
+                margins[pattern, j] = abs(lead)
+                leads[j] += abs(lead)
+        for j in range(n):
+            a, b = unmatched[0, at + j], unmatched[1, at + j]
+            few = (seen - a - b - leads[j]) >> 1
+            many = few + leads[j]
+            pair = few * (seen + 1) + many
+            slot = np.uint64((few + 23 * (a + b)) & (_REMEMBERED - 1))
+            if pairs[slot] != pair:
+                top = -np.inf
+                for cell in range(len(wrong)):
+                    slips = few * wrong[cell] if few else 0.0
+                    weights[slot, cell] = log_weights[cell] + many * right[cell] + slips
+                    top = max(top, weights[slot, cell])
+                for cell in range(LANES):
+                    possible = cell < len(wrong) and top > -np.inf
+                    weights[slot, cell] = np.exp(weights[slot, cell] - top) if possible else 0.0
+                pairs[slot], tops[slot] = pair, top
+            chances[j] = mixture(weights, slot, ties, margins, j)
+            scores[at + j] = tops[slot] + a * off + b * on
+        for j in range(n):
+            scores[at + j] += log(chances[j])

@@ -1,11 +1,13 @@
 """The objective: evidence and prior put together."""
 
+import math
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 
 import numpy as np
 
 import grnopt
-from grnopt import Floats, Sets, Wiring
+from grnopt import Floats, Ints, Sets, Wiring
 
 from .counted import Counted
 from .hyperprior import Shortlist, SparsePrior, sum_over_cells
@@ -39,8 +41,12 @@ class Posterior(grnopt.GeneObjective):
         self._signed = any(belief.sign for belief in self.problem.prior.beliefs)
 
     def score_gene(self, target: int, sets: Sets) -> Floats:
-        evidence = self._with_persistence(target, sets, self.source.evidence(target, sets))
-        scores = sum_over_cells(evidence, self._log_weights) + self.prior.score_gene(target, sets)
+        scores = self.source.summed(target, sets, self._log_weights)
+        if len(rows := _loops(target, sets)):
+            kept = self._kept(target) + self._log_weights
+            active = self.smoothed.active[target] if self.smoothed else slice(None)
+            scores[rows] = _or_kept(scores[rows], np.logaddexp.reduce(kept[active]))
+        scores += self.prior.score_gene(target, sets)
         if not (self._signed or self.modelled):
             return scores
         candidates, known = self.problem.candidates(target), np.zeros(len(self.problem.genes) + 1)
@@ -50,7 +56,7 @@ class Posterior(grnopt.GeneObjective):
             sets = sets._replace(signs=signs, variants=np.full_like(sets.variants, -1))
             weights = np.log(self.prior.learnt.cells.sum(axis=0))
             scores += sum_over_cells(self.modelled.model_evidence(target, sets), weights)
-            scores -= sum_over_cells(self.modelled.evidence(target, sets), weights)
+            scores -= self.modelled.summed(target, sets, weights)
         elif len(rows := np.flatnonzero(signs.any(axis=1))):
             rate, noise = self.timing(target)
             scores[rows] += self.counted.sign_evidence(
@@ -62,28 +68,19 @@ class Posterior(grnopt.GeneObjective):
         rate, noise = self.timings[target].tolist()
         return rate, min(max(noise, TUNING.least_noise), 0.3)
 
-    def _with_persistence(self, target: int, sets: Sets, evidence: Floats) -> Floats:
-        """Slow genes are common. Were keeping one's value just one table in four, a gene that
-        switched once would be put down to whichever other had switched just before."""
-        singles = np.flatnonzero(sets.sizes == 1)
-        if len(singles) and len(rows := singles[sets.regulators[singles, 0] == target]):
-            if (kept := self._persistence.get(target)) is None:
-                kept = self.source.persistence(target) + np.log(TUNING.persists)
-                self._persistence[target] = kept
-            free = evidence[rows] + np.log1p(-TUNING.persists)
-            evidence[rows] = np.where(free > -np.inf, np.logaddexp(free, kept), free)
-        return evidence
+    def _kept(self, target: int) -> Floats:
+        if (kept := self._persistence.get(target)) is None:
+            kept = self._persistence[target] = self.source.persistence(target)
+        return kept
 
     def shortlist(self, target: int, sets: Sets) -> Shortlist:
         """The empty wiring, then the best of these sets, which come best first."""
         empty = self.problem.empty_wiring(target, signed=False)
         best = sets.rows(slice(TUNING.shortlisted if self.smoothed else None)).wirings(target)
         sets = Sets.of(list(dict.fromkeys([empty, *best])))
-        if self.smoothed:
-            evidence = self.smoothed.evidence(target, sets, every_cell=True)
-        else:
-            evidence = self.counted.evidence(target, sets)
-        evidence = self._with_persistence(target, sets, evidence)
+        evidence = self.source.evidence(target, sets)
+        if len(rows := _loops(target, sets)):
+            evidence[rows] = _or_kept(evidence[rows], self._kept(target))
         return Shortlist(sets, evidence, self.prior.features(target, sets))
 
     def guesses(self, target: int, sets: Sets, weights: Floats) -> list[Guess]:
@@ -129,14 +126,18 @@ class Posterior(grnopt.GeneObjective):
 
     def draw_rules(self, wirings: Sequence[Wiring], rng: np.random.Generator) -> list[grnopt.Rule]:
         """Each entry of a free table is drawn by its own posterior."""
-        rules = []
         for wiring in wirings:
-            if (on := self._chances.get(wiring)) is None:
+            if wiring not in self._chances:
                 means = self.source.table(*wiring[:2], *self.timing(wiring.target))
-                on = self._chances[wiring] = (1 + means) / 2
-            table = (rng.random(len(on)) < on).view(np.uint8)
-            rules.append(self.rule_of(wiring, table, np.abs(2 * on - 1)))
-        return rules
+                self._chances[wiring] = (1 + means) / 2
+        chances = [self._chances[wiring] for wiring in wirings]
+        on = np.concatenate(chances)
+        tables, firmness = (rng.random(len(on)) < on).view(np.uint8), np.abs(2 * on - 1)
+        spans = pairwise(accumulate(map(len, chances), initial=0))
+        return [
+            self.rule_of(wiring, tables[first:end], firmness[first:end])
+            for wiring, (first, end) in zip(wirings, spans, strict=True)
+        ]
 
     def rule_of(self, wiring: Wiring, table: grnopt.Bits, firmness: Floats) -> grnopt.Rule:
         """The rule with this table, or the nearest that the model and the known signs allow. The
@@ -147,3 +148,19 @@ class Posterior(grnopt.GeneObjective):
         if (rule := self._drawn.get(key := (wiring.regulators, table.tobytes()))) is None:
             rule = self._drawn[key] = grnopt.Rule([self.problem.genes[r] for r in key[0]], table)
         return rule
+
+
+def _loops(target: int, sets: Sets) -> Ints:
+    """The rows in which the gene reads only itself."""
+    singles: Ints = (sets.sizes == 1).nonzero()[0]
+    return singles[sets.regulators[singles, 0] == target] if len(singles) else singles
+
+
+def _or_kept(free: Floats, kept: Floats) -> Floats:
+    """The evidence of such a row, from that of a free table and that of keeping one's value.
+
+    Slow genes are common. Were keeping one's value just one table in four, a gene that switched
+    once would be put down to whichever other had switched just before.
+    """
+    mixed = np.logaddexp(free + math.log1p(-TUNING.persists), kept + math.log(TUNING.persists))
+    return np.where(free > -np.inf, mixed, free)

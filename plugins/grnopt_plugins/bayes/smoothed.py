@@ -1,6 +1,7 @@
 """The evidence for a regulator set when values are only believed, not known."""
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -20,19 +21,22 @@ class Smoothed:
     synchronous genes.
 
     Args:
-        active: for each gene, the noises worth trying; the rest give -inf.
+        active: for each gene, the noises worth trying in a search.
     """
 
     def __init__(self, smoother: Smoother, grid: Grid, active: Sequence[Ints]) -> None:
-        self.smoother, self.grid, self._active = smoother, grid, active
+        self.smoother, self.grid, self.active = smoother, grid, active
         self._obeyed = 1 - 2 * np.maximum(grid.noises, TUNING.least_noise)
 
-    def evidence(self, target: int, sets: Sets, every_cell: bool = False) -> Floats:
-        active = slice(None) if every_cell else self._active[target]
+    def evidence(self, target: int, sets: Sets, noises: Ints | slice = slice(None)) -> Floats:
         steps = self.smoother.transitions(target)
-        evidence = np.full((len(sets.sizes), len(self._obeyed)), -np.inf)
-        evidence[:, active] = _filter(*steps, sets.regulators, sets.sizes, self._obeyed[active])[0]
-        return evidence
+        return _filter(*steps, sets.regulators, sets.sizes, self._obeyed[noises])[0]
+
+    def summed(self, target: int, sets: Sets, log_weights: Floats) -> Floats:
+        """(sets,) the evidence summed over the gene's active noises, with these weights."""
+        active = self.active[target]
+        joint = self.evidence(target, sets, active) + log_weights[active]
+        return np.asarray(reduce(np.logaddexp, joint.T))
 
     def persistence(self, target: int) -> Floats:
         """(noises,) with the one rule that the gene keeps its value."""
