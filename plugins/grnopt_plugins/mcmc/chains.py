@@ -22,6 +22,7 @@ from grnopt import Floats, Ints, kernel
 from .tuning import TUNING
 
 _SLOT, _BLOCK, _BASE = 0, 1, 2  # the columns of a request for a scan
+_UNWEIGHED = -1.0  # most scans only ever serve one temperature
 
 
 class Chains:
@@ -41,7 +42,7 @@ class Chains:
         self._visits = np.zeros((n, len(self._blocks)))
         self._requests = np.empty((n, _BASE + space.depth), np.int32)
         width = 1 + max(map(len, self._blocks))
-        self._scans = np.empty((0, 1 + len(betas), width))  # see _store
+        self._scans = np.empty((0, 1 + len(betas), width))  # scores, then `_weigh` for each beta
         self._index = np.zeros((1, 2), np.int64)
         self.sweeps = self.n_scans = 0
         self.draws: list[list[int]] = []
@@ -97,9 +98,7 @@ class Chains:
             block, bases = self._blocks[group[0, _BLOCK]], group[:, _BASE:]
             bases = np.ascontiguousarray(bases[:, : np.count_nonzero(bases.max(axis=0) >= 0)])
             moves = self._task.additions(bases, block, itself=True)
-            _store(
-                self._scans, group, block.start, block.stop, *moves[1:], self._scale, self._betas
-            )
+            _store(self._scans, group, block.start, *moves[1:], self._scale)
         self.n_scans += len(requests)
 
     def _grow(self) -> None:
@@ -122,30 +121,41 @@ def _find(index: NDArray[np.int64], key: int) -> int:
 
 @kernel
 def _store(
-    scans: Floats, requests: Ints, first: int, end: int, bases: Ints, added: Ints, scores: Floats,
-    scale: float, betas: Floats,
-) -> None:  # fmt: skip
-    """Fill in the scans of the choices from `first` to `end`: the scores, with the base's own in
-    front, and then for each beta the running sum of the distribution."""
-    width, move = scans.shape[2], 0
+    scans: Floats,
+    requests: Ints,
+    first: int,
+    bases: Ints,
+    added: Ints,
+    scores: Floats,
+    scale: float,
+) -> None:
+    """Put in the scores of the choices from `first` on, with each base's own in front."""
     for base in range(len(requests)):
-        scan, top, held = scans[requests[base, _SLOT]], -np.inf, 0
-        for i in range(_BASE, requests.shape[1]):
-            held += first <= requests[base, i] < end
-        for i in range(width):
-            scan[0, i] = -np.inf
-        while move < len(scores) and bases[move] == base:
-            score = scan[0, np.uint32(added[move] + 1 - first)] = scale * scores[move]
-            top, move = max(top, score), move + 1
-        for level, beta in enumerate(betas):
-            sums, share = scan[1 + level], width ** (beta - 1) * (held + 1) / (held + 2)
-            for i in range(width):
-                sums[i] = share * grnopt.exp_negative(beta * (scan[0, i] - top))
-            total = sums[0] = sums[0] / share if top > -np.inf else 1.0
-            for i in range(1, width):
-                total = sums[i] = total + sums[i]
-            for i in range(width):
-                sums[i] /= total
+        for i in range(scans.shape[2]):
+            scans[requests[base, _SLOT], 0, i] = -np.inf
+        for level in range(1, scans.shape[1]):
+            scans[requests[base, _SLOT], level, 0] = _UNWEIGHED
+    for move in range(len(scores)):
+        slot = np.uint32(requests[np.uint32(bases[move]), _SLOT])
+        scans[slot, 0, np.uint32(added[move] + 1 - first)] = scale * scores[move]
+
+
+@kernel
+def _weigh(scores: Floats, beta: float, held: int, sums: Floats) -> None:
+    """Fill in the running sum of the distribution that a step draws from, for a base that holds
+    that many of the gene's choices."""
+    width, top = len(scores), -np.inf
+    for i in range(width):
+        if scores[i] > top:
+            top = scores[i]
+    share = width ** (beta - 1) * (held + 1) / (held + 2)
+    for i in range(width):
+        sums[i] = share * grnopt.exp_negative(beta * (scores[i] - top))
+    total = sums[0] = sums[0] / share if top > -np.inf else 1.0
+    for i in range(1, width):
+        total = sums[i] = total + sums[i]
+    for i in range(width):
+        sums[i] *= 1 / total
 
 
 @kernel
@@ -208,6 +218,8 @@ def _walk(
                 state[dropped] = state[size]
 
             sums = scans[slot, 1 + level]
+            if sums[0] == _UNWEIGHED:
+                _weigh(scans[slot, 0], betas[level], held - (turn < 0), sums)
             pick, beyond = 0, len(sums) - 1
             while pick < beyond:
                 middle = (pick + beyond) // 2
