@@ -61,15 +61,16 @@ class Transitions:
         return cls(states.values[rows], after, states.levels)
 
     def count(self, target: int, sets: Sets) -> Counts:
-        table, unmatched = _count(
-            self._before,
-            self._complete,
-            self._after[target],
-            sets.regulators,
-            sets.sizes,
-            self.levels ** sets.regulators.shape[1],
-        )
-        return Counts(table.transpose(2, 0, 1), self._totals[target], sets.sizes, unmatched.T)
+        (n, width), (levels, words, _) = sets.regulators.shape, self._before.shape
+        cells = np.empty(((levels**width + 1) * levels, n), np.int32)
+        masks = np.empty((max(levels**width, levels), words), np.uint64)
+        bits = np.empty((words, min(n, _SIDE_BY_SIDE) + 8), np.uint64)  # 2 kB apart would collide
+        _count(
+            self._before, self._complete, self._after[target], sets.regulators, sets.sizes,
+            cells[levels:], cells[:levels], masks, bits, np.empty(_SIDE_BY_SIDE, np.uint32),
+        )  # fmt: skip
+        table = cells.T.reshape(n, levels**width + 1, levels)
+        return Counts(table[:, 1:], self._totals[target], sets.sizes, table[:, 0])
 
     def score(self, target: int, sets: Sets, scorer: Callable[[Counts, Sets], Floats]) -> Floats:
         """``scorer(counts, sets)`` over all the sets, in blocks that bound the memory."""
@@ -99,20 +100,16 @@ def _pack(values: Values, levels: int) -> Words:
 
 @kernel
 def _count(
-    before: Words, complete: Bools, after: Words, regulators: Ints, sizes: Ints, n_patterns: int
-) -> tuple[Ints, Ints]:
-    """(patterns, levels, sets) counts, and (levels, sets) what is in no pattern.
+    before: Words, complete: Bools, after: Words, regulators: Ints, sizes: Ints,
+    cells: Ints, unmatched: Ints, masks: Words, bits: Words, genes: Ints,
+) -> None:  # fmt: skip
+    """Fill in (patterns x levels, sets) counts, and (levels, sets) what is in no pattern.
 
     The transitions are split once by the regulators that a run of rows shares, into a mask for
     each (pattern, value). A row then costs a popcount of each mask with its last regulator, and
     the rows of a run go side by side in vector instructions.
     """
-    n, (levels, words) = len(sizes), after.shape
-    cells, unmatched = np.empty((n_patterns * levels, n), np.int32), np.empty((levels, n), np.int32)
-    masks = np.empty((max(n_patterns, levels), words), np.uint64)
-    held, lost = np.empty(len(masks), np.int32), np.empty(levels, np.int32)
-    bits = np.empty((words, min(n, _SIDE_BY_SIDE) + 8), np.uint64)  # rows 2 kB apart would collide
-    genes, first = np.empty(bits.shape[1], np.uint32), 0
+    n, (levels, words), first = len(sizes), after.shape, 0
     while first < n:
         last, end = sizes[first] - 1, first + 1
         while end < min(n, first + _SIDE_BY_SIDE) and sizes[end] == sizes[first]:
@@ -122,22 +119,35 @@ def _count(
             if not shared:
                 break
             end += 1
-        filled = _split(before, after, regulators[first, : max(last, 0)], masks, held, lost)
+        for value in range(levels):
+            for w in range(words):
+                masks[value, w] = after[value, w]
+        filled = levels
+        for i in range(last):
+            for level in range(levels - 1, -1, -1):
+                for w in range(words):
+                    word = before[level, w, regulators[first, i]]
+                    for cell in range(filled):
+                        masks[level * filled + cell, w] = masks[cell, w] & word
+            filled *= levels
         at, run, gaps = np.uint64(first), np.uint64(end - first), False
         for j in range(run if last >= 0 else np.uint64(0)):
             genes[j] = regulators[at + j, last]
             gaps |= not complete[genes[j]]
         # Without gaps, level 0 has what the other levels leave; with gaps, that is unmatched.
-        for cell in range(len(cells)):
-            start = held[cell] if cell < filled and not gaps else 0
-            for j in range(run):
-                cells[cell, at + j] = start
         for value in range(levels):
-            start = lost[value]
-            for cell in range(value, filled * gaps, levels):
-                start += held[cell]
+            lost = 0
+            for w in range(words):
+                lost += popcount(after[value, w])
+            for cell in range(value, len(cells), levels):
+                held = 0
+                for w in range(words if cell < filled and not gaps else 0):
+                    held += popcount(masks[cell, w])
+                lost -= held
+                for j in range(run):
+                    cells[cell, at + j] = held
             for j in range(run):
-                unmatched[value, at + j] = start
+                unmatched[value, at + j] = lost
         for level in range(1 - gaps, levels if last >= 0 else 0):
             for w in range(words):
                 for j in range(run):
@@ -154,29 +164,3 @@ def _count(
                     else:
                         cells[cell, at + j] -= cells[own, at + j]
         first = end
-    return cells.reshape(n_patterns, levels, n), unmatched
-
-
-@kernel
-def _split(before: Words, after: Words, shared: Ints, masks: Words, held: Ints, lost: Ints) -> int:
-    """Fill masks[pattern * levels + value], the count in each, and for each value the count of
-    transitions that are in none. Returns the number of masks."""
-    levels, words = after.shape
-    for value in range(levels):
-        lost[value] = 0
-        for w in range(words):
-            masks[value, w] = after[value, w]
-            lost[value] += popcount(after[value, w])
-    filled: int = levels
-    for gene in shared:
-        for level in range(levels - 1, -1, -1):
-            for cell in range(filled):
-                for w in range(words):
-                    masks[level * filled + cell, w] = masks[cell, w] & before[level, w, gene]
-        filled *= levels
-    for cell in range(filled):
-        held[cell] = 0
-        for w in range(words):
-            held[cell] += popcount(masks[cell, w])
-        lost[cell % levels] -= held[cell]
-    return filled

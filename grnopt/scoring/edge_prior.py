@@ -36,7 +36,9 @@ class EdgePrior(GeneObjective):
 
     def score_gene(self, target: int, sets: Sets) -> Floats:
         _, odds, ordinary, sizes = self._terms(target)
-        return _log_prior(sets.regulators, sets.sizes, target, odds, ordinary, sizes)
+        scores = np.empty(len(sets.sizes))
+        _log_prior(sets.regulators, sets.sizes, target, odds, ordinary, sizes, scores)
+        return scores
 
     def ordinary(self, target: int, sets: Sets) -> Bools:
         """Which of `sets.regulators` are ordinary."""
@@ -67,17 +69,16 @@ class EdgePrior(GeneObjective):
 
 @kernel
 def _log_prior(
-    regulators: Ints, sizes: Ints, target: int, odds: Floats, ordinary: Bools, log_sizes: Floats
-) -> Floats:
-    scores = np.empty(len(sizes))
+    regulators: Ints, sizes: Ints, target: int, odds: Floats, ordinary: Bools, log_sizes: Floats,
+    scores: Floats,
+) -> None:  # fmt: skip
     for row in range(len(sizes)):
         total, count = 0.0, 0
         for i in range(sizes[row]):
             gene = np.uint32(regulators[row, i])
             total += odds[gene]
-            count += int(ordinary[gene] and gene != target)
-        scores[row] = total + log_sizes[count]
-    return scores
+            count += ordinary[gene] & (gene != target)
+        scores[row] = total + log_sizes[np.uint32(count)]
 
 
 def added_prior(scorer: Scorer, problem: Problem) -> EdgePrior | None:

@@ -44,8 +44,8 @@ class Ledger:
 
     def record(self, rows: Ints, scores: Floats, adds: Bools, first: int, seconds: float) -> None:
         """Take note of scores, of which the first is evaluation number `first`."""
-        held = np.array(self.best or (), np.int32)
-        marks, winner = _scan(rows, scores, adds, self.score, held, self.best is None)
+        held, marks = np.array(self.best or (), np.int32), np.empty(len(scores), np.int64)
+        n_marks, winner = _scan(rows, scores, adds, self.score, held, self.best is None, marks)
         if winner == -2:
             raise GrnoptError(
                 "The scorer returned NaN or an infinitely good score. It must give a number for "
@@ -54,21 +54,21 @@ class Ledger:
         if winner >= 0:
             self.best = tuple(sorted(choice for choice in rows[winner].tolist() if choice >= 0))
             self.score = float(scores[winner])
-            for row in marks.tolist():
+            for row in marks[:n_marks].tolist():
                 self.improved_at = min(first + row, self.used)
                 self.history.append(Improvement(self.improved_at, float(scores[row]), seconds))
 
 
 @kernel
 def _scan(
-    rows: Ints, scores: Floats, adds: Bools, best: float, held: Ints, fresh: bool
-) -> tuple[Ints, int]:
-    """The rows that raise the best score, and the row that now leads (-1: none, -2: a NaN).
+    rows: Ints, scores: Floats, adds: Bools, best: float, held: Ints, fresh: bool, marks: Ints
+) -> tuple[int, int]:
+    """List in `marks` the rows that raise the best score. Returns their number, and the row that
+    now leads (-1: none, -2: a NaN).
 
     Among equal scores the fewest edges lead, then the lowest choice numbers, so that the order
     in which a searcher meets them does not matter.
     """
-    marks = np.empty(len(scores), np.int64)
     n_marks, winner = 0, -1
     slack = TIE * max(1.0, abs(best)) if best > -np.inf else 0.0
     for row in range(len(scores)):
@@ -76,7 +76,7 @@ def _scan(
         if score < best - slack:
             continue
         if not score < np.inf:
-            return marks[:0], -2
+            return 0, -2
         if fresh or score > best + slack:
             marks[n_marks] = row
             n_marks += 1
@@ -84,7 +84,7 @@ def _scan(
             slack = TIE * max(1.0, abs(best)) if best > -np.inf else 0.0
         elif _rank(rows[row], adds) < _rank(held if winner < 0 else rows[winner], adds):
             winner = row
-    return marks[:n_marks], winner
+    return n_marks, winner
 
 
 @kernel

@@ -227,8 +227,9 @@ class Task:
         picks = self.rng.permutation(
             np.resize(self.rng.permutation(len(draws)), N_DRAWS * bool(draws))
         )
-        rows = [tuple(sorted(choice for choice in draws[i] if choice >= 0)) for i in picks]
-        wirings = {row: space.wirings(row) for row in set(rows)}
+        rows = [tuple([choice for choice in draws[i] if choice >= 0]) for i in picks.tolist()]
+        distinct = list(set(rows))
+        wirings = dict(zip(distinct, space.networks(distinct) if rows else (), strict=True))
         self.ledger.draws = [wirings[row] for row in rows]
         present = np.bincount(space.choice_variables, probabilities, space.n_variables)
         variables = np.flatnonzero(space.optional & (present > 0))

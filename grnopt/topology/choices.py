@@ -19,75 +19,94 @@ Keys = NDArray[np.uint64]
 
 @kernel
 def extend(
-    bases: Ints, table: Ints, room: Ints, first: int, end: int, ascending: bool, itself: bool
-) -> tuple[Ints, Ints]:
-    """Each base with each choice in [first, end) that it can take, and (base, choice) of each.
+    bases: Ints, table: Ints, room: Ints, first: int, end: int, ascending: bool, itself: bool,
+    rows: Ints, origins: Ints,
+) -> int:  # fmt: skip
+    """Fill `rows` with each base plus each choice in [first, end) that it can take, and the two
+    rows of `origins` with that base and choice. Returns their number.
 
     With `itself`, each base also comes first as it is, under the choice first - 1.
     """
-    width = bases.shape[1]
-    rows = np.empty((len(bases) * (end - first + 1), width + 1), np.int32)
-    origins = np.empty((len(rows), 2), np.int32)
-    row, variables, n = np.empty(width + 1, np.int32), np.empty(width + 1, np.int32), 0
+    width, n = bases.shape[1], np.uint64(0)  # unsigned indices need no check
     for base in range(len(bases)):
-        size = 0
+        size, top = 0, n
         while size < width and bases[base, size] >= 0:
             size += 1
-        for i in range(width + 1):
-            rows[n, i] = row[i] = bases[base, i] if i < size else -1
-            variables[i] = table[row[i], VARIABLE] if i < size else -1
         if itself:
-            origins[n, 0], origins[n, 1] = base, first - 1
-            n += 1
-        part, full = -1, False
+            origins[1, n] = first - 1
+            n += np.uint64(1)
         start = max(first, bases[base, size - 1] + 1) if ascending and size else first
-        for choice in range(np.uint64(start), np.uint64(end)):  # unsigned indices need no check
-            if table[choice, PART] != part:
-                part, edges = table[choice, PART], 0
+        part, full, taken = -1, False, -1  # `taken` is the next variable that the base has set
+        for choice in range(np.uint64(start), np.uint64(end)):
+            variable = table[choice, VARIABLE]
+            if variable > taken or table[choice, PART] != part:
+                part, edges, taken = table[choice, PART], 0, 1 << 31
                 for i in range(size):
-                    edges += table[row[i], PART] == part and table[row[i], SLOT] == ADDS
+                    own = bases[base, i]
+                    edges += table[own, PART] == part and table[own, SLOT] == ADDS
+                    if variable <= table[own, VARIABLE] < taken:
+                        taken = table[own, VARIABLE]
                 full = edges >= room[part]
-            barred, at = full and table[choice, SLOT] == ADDS, np.uint64(n)
-            for i in range(width + 1):
-                rows[at, i] = row[i]
-                barred |= variables[i] == table[choice, VARIABLE]
-            rows[at, size], origins[at, 0], origins[at, 1] = choice, base, choice
-            n += not barred
-    return rows[:n], origins[:n]
+            origins[1, n] = choice
+            n += np.uint64(variable != taken and not (full and table[choice, SLOT] == ADDS))
+        for i in range(width + 1):
+            shared = bases[base, i] if i < size else -1
+            for row in range(top, n):
+                rows[row, i] = shared
+        for row in range(top + np.uint64(itself), n):
+            rows[row, size] = origins[1, row]
+        for row in range(top, n):
+            origins[0, row] = base
+    return int(n)
 
 
 @kernel
 def decode(
-    rows: Ints, table: Ints, required: Ints, variant: int
-) -> tuple[Ints, Values, Values, Ints]:
-    """One gene's candidates as the fields of Sets. `required` has columns regulator and sign."""
-    n, fixed = len(rows), len(required)
-    regulators = np.empty((n, fixed + rows.shape[1]), np.int32)
-    signs = np.empty(regulators.shape, np.int8)
-    variants, sizes = np.empty(n, np.int8), np.empty(n, np.int32)
+    rows: Ints, table: Ints, required: Ints, variant: int,
+    regulators: Ints, signs: Values, variants: Values, sizes: Ints,
+) -> None:  # fmt: skip
+    """Fill the fields of Sets with one gene's candidates, as if every choice added an edge.
+    `required` has columns regulator and sign."""
+    (n, width), fixed = rows.shape, len(required)
     for row in range(n):
-        for i in range(fixed):
+        variants[row], sizes[row] = variant, fixed + width
+    for i in range(fixed):
+        for row in range(n):
             regulators[row, i], signs[row, i] = required[i, 0], required[i, 1]
-        size, variants[row] = fixed, variant
-        for i in range(rows.shape[1]):
-            choice = rows[row, i]
+    for i in range(width):
+        last = edge = sign = -2
+        for row in range(n):
+            if rows[row, i] != last:  # down a column of moves, it seldom changes
+                last = rows[row, i]
+                edge, sign = (table[last, REGULATOR], table[last, SIGN]) if last >= 0 else (-1, 0)
+            regulators[row, np.uint64(fixed + i)], signs[row, np.uint64(fixed + i)] = edge, sign
+            if last < 0:
+                sizes[row] -= 1
+
+
+@kernel
+def amend(
+    rows: Ints, table: Ints, regulators: Ints, signs: Values, variants: Values, sizes: Ints
+) -> None:
+    """Correct what `decode` gave for the choices that set a sign or a variant instead."""
+    for row in range(len(rows)):
+        size = regulators.shape[1] - rows.shape[1]
+        for choice in rows[row]:
             if choice < 0:
                 break
-            slot = table[choice, SLOT]
-            if slot == ADDS:
+            if table[choice, SLOT] == ADDS:
                 regulators[row, size], signs[row, size] = (
                     table[choice, REGULATOR],
                     table[choice, SIGN],
                 )
                 size += 1
-            elif slot == VARIANT:
+            elif table[choice, SLOT] == VARIANT:
                 variants[row] = table[choice, VALUE]
             else:
-                signs[row, slot] = table[choice, SIGN]
-        sizes[row] = size
-        for i in range(size, regulators.shape[1]):
+                signs[row, table[choice, SLOT]] = table[choice, SIGN]
+        for i in range(size, sizes[row]):
             regulators[row, i], signs[row, i] = -1, 0
-    return regulators, signs, variants, sizes
+        sizes[row] = size
 
 
 @kernel
@@ -124,16 +143,15 @@ def sparsen(
 
 
 @kernel
-def keys(rows: Ints, table: Ints, n_parts: int) -> Keys:
-    """(candidates, parts): a 64-bit hash of each gene's choices, which their order leaves alone."""
-    hashes = np.empty((len(rows), n_parts), np.uint64)
+def keys(rows: Ints, table: Ints, hashes: Keys) -> None:
+    """Fill (candidates, parts) with a hash of each gene's choices, whatever their order."""
     for row in range(len(rows)):
-        for part in range(n_parts):
+        for part in range(hashes.shape[1]):
             hashes[row, part] = part
-        for choice in rows[row]:
+        for i in range(rows.shape[1]):
+            choice = rows[row, i]
             if choice >= 0:  # SplitMix64's finaliser
                 z = np.uint64(choice + 1) * np.uint64(0x9E3779B97F4A7C15)
                 z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
                 z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
                 hashes[row, table[choice, PART]] += z ^ (z >> np.uint64(31))
-    return hashes

@@ -228,10 +228,12 @@ class Space:
         is, for which `added` is the number just before the range.
         """
         among = range(self.n_choices) if among is None else among
-        rows, origins = kernels.extend(
-            bases, self._table, self._room, among.start, among.stop, later, itself
+        rows = np.empty((len(bases) * (len(among) + 1), bases.shape[1] + 1), np.int32)
+        origins = np.empty((2, len(rows)), np.int32)
+        n = kernels.extend(
+            bases, self._table, self._room, among.start, among.stop, later, itself, rows, origins
         )
-        return Extensions(rows, origins[:, 0], origins[:, 1])
+        return Extensions(rows[:n], origins[0, :n], origins[1, :n])
 
     def enumerate(self, depth: int | None = None) -> Iterator[Ints]:
         """Every candidate of up to `depth` choices once, as blocks of rows."""
@@ -249,22 +251,30 @@ class Space:
 
     def keys(self, choices: Ints) -> list[int]:
         """A number for each row that is the same for the same candidate."""
-        hashes = kernels.keys(choices, self._table, len(self._parts))
+        hashes = self._hashes(choices)
         return list((hashes.sum(axis=1) if len(self._parts) > 1 else hashes.ravel()).tolist())
+
+    def _hashes(self, choices: Ints) -> kernels.Keys:
+        hashes = np.empty((len(choices), len(self._parts)), np.uint64)
+        kernels.keys(choices, self._table, hashes)
+        return hashes
 
     # What scorers are given
 
     def sets(self, choices: Ints, part: int = 0) -> Sets:
         """Rows that hold the choices of one gene, as its wirings."""
         own = self._parts[part]
-        sets = Sets(*kernels.decode(choices, self._table, own.required, own.variant))
-        padded = sets.regulators.shape[1] > len(own.required) + own.room
-        return sets.rows(slice(None)) if padded else sets
+        n, width = len(choices), len(own.required) + choices.shape[1]
+        edges = np.empty((n, width), np.int32), np.empty((n, width), np.int8)
+        sets = Sets(*edges, np.empty(n, np.int8), np.empty(n, np.int32))
+        kernels.decode(choices, self._table, own.required, own.variant, *sets)
+        if own.depth > own.room:
+            kernels.amend(choices, self._table, *sets)
+        return sets.rows(slice(None)) if choices.shape[1] > own.room else sets
 
     def batch(self, choices: Ints) -> Batch:
         """Rows of choices as whole networks."""
-        n_parts = len(self._parts)
-        hashes = kernels.keys(choices, self._table, n_parts)
+        n_parts, hashes = len(self._parts), self._hashes(choices)
         if len(choices) == 1:
             distinct, first, index = hashes[0], np.arange(n_parts), np.arange(n_parts)
         else:
@@ -282,7 +292,10 @@ class Space:
 
     def wirings(self, choices: Iterable[int]) -> Sequence[Wiring]:
         """One candidate's wiring for each of `genes`."""
-        rows = self.rows([choices])
+        return self.networks([choices])[0]
+
+    def networks(self, candidates: Sequence[Iterable[int]]) -> list[Sequence[Wiring]]:
+        """`wirings` for each of several candidates."""
         if len(self.genes) == 1:
-            return self.sets(rows).wirings(self.genes[0])
-        return self.batch(rows).wirings
+            return [[own] for own in self.sets(self.rows(candidates)).wirings(self.genes[0])]
+        return [self.batch(self.rows([choices])).wirings for choices in candidates]
