@@ -42,8 +42,10 @@ class AGN(grnopt.Model):
     def table(self, wiring: grnopt.Wiring, counts: Floats | None) -> Bits:
         assert counts is not None
         counts = np.ascontiguousarray(counts, float)
-        lean, signs = leaning(counts), np.array(wiring.signs, np.int64)
-        table = monotone(lean, signs) if any(wiring.signs) else (lean > 0).view(np.uint8)
+        lean, signs = leaning(counts), wiring.signs
+        table = (
+            monotone(lean, np.array(signs, np.int64)) if any(signs) else (lean > 0).view(np.uint8)
+        )
         return simplest(table, counts, lean, signs) if 0 < len(signs) <= WIDEST else table
 
     def random_rule(self, size: int, rng: np.random.Generator) -> tuple[Bits, Sequence[int]]:

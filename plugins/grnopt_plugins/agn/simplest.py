@@ -4,6 +4,8 @@ Once each repressor is negated, a monotone rule is built of plain sets of regula
 patterns are both bit masks here, and `repressors` is the mask that does the negating.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from grnopt import Bits, Floats, Ints, kernel, popcount
@@ -12,51 +14,35 @@ WIDEST = 8  # regulators; the work grows fourfold with each
 _UNSEEN = 0.5  # observations of a pattern, which through gaps are fractional
 _TIE = 0.1  # the lead that one value must have over the other
 _BOUND = 0.5  # what the bound of a sum costs, in names: AND and OR stay logic
-_OR_OF_ANDS, _AND_OF_ORS = range(2)
+_OR_OF_ANDS, _AND_OF_ORS, _AT_LEAST = range(3)
 
 
-@kernel
-def simplest(table: Bits, counts: Floats, lean: Floats, signs: Ints) -> Bits:
+def simplest(table: Bits, counts: Floats, lean: Floats, signs: Sequence[int]) -> Bits:
     """The table with its unseen and tied patterns filled in, or as it is if no monotone rule fits.
 
     For each choice of the open signs it tries an OR of ANDs and an AND of ORs, both greedy, and
     "at least m of these". The one with the fewest names wins, and of equals the nearest to `lean`.
     """
-    n, (on, off) = len(table), _decided(table, counts, lean)
-    if len(on) + len(off) == n:
+    n, patterns = len(table), np.empty((2, len(table)), np.int64)
+    n_off, n_on = _decided(table, counts, lean, patterns)
+    if n_on + n_off == n:
         return table
-    signed = negative = 0
-    for i in range(len(signs)):
-        signed |= (signs[i] != 0) << i
-        negative |= (signs[i] < 0) << i
-    best, trial = table, np.zeros(n, np.uint8)
-    fewest, nearest = np.inf, -np.inf
-    for repressors in range(n):
-        if repressors & signed != negative or not _fits(on, off, repressors):
-            continue
-        for form in range(3):
-            if form == _OR_OF_ANDS:
-                names = _any_of(on, off, repressors, fewest, trial)
-            elif form == _AND_OF_ORS:  # by De Morgan's law, so the table is negated below
-                names = _any_of(off, on, repressors ^ (n - 1), fewest, trial)
-            else:
-                names = _at_least(on, off, repressors, fewest, trial)
-            near = 0.0
-            for pattern in range(n):
-                trial[pattern] ^= form == _AND_OF_ORS
-                near += lean[pattern] * trial[pattern]
-            if names < fewest or (names == fewest < np.inf and near > nearest):
-                best, fewest, nearest = trial.copy(), names, near
+    signed = sum([1 << i for i, sign in enumerate(signs) if sign])
+    negative = sum([1 << i for i, sign in enumerate(signs) if sign < 0])
+    on, off, best = patterns[1, :n_on], patterns[0, :n_off], table.copy()
+    _try_all(
+        on, off, lean, signed, negative, best, np.zeros(n, np.uint8), np.empty((2, n), np.int64)
+    )
     return best
 
 
 @kernel
-def _decided(table: Bits, counts: Floats, lean: Floats) -> tuple[Ints, Ints]:
-    """The patterns that the data show to be on, and those that they show to be off."""
-    patterns, n_on, n_off = np.empty((2, len(table)), np.int64), 0, 0
+def _decided(table: Bits, counts: Floats, lean: Floats, patterns: Ints) -> tuple[int, int]:
+    """List the patterns that the data show to be off, then those on. Returns how many of each."""
+    n_on = n_off = 0
     unit = 1e-3  # one observation; but counts that are all below 1 are weights, and go by the most
     for pattern in range(len(table)):
-        unit = max(unit, min(counts[pattern, 0] + counts[pattern, 1], 1))
+        unit = max(unit, min(counts[pattern, 0] + counts[pattern, 1], 1.0))
     for pattern in range(len(table)):
         seen = counts[pattern, 0] + counts[pattern, 1] >= _UNSEEN * unit
         if seen and abs(lean[pattern]) > _TIE * unit:
@@ -64,7 +50,33 @@ def _decided(table: Bits, counts: Floats, lean: Floats) -> tuple[Ints, Ints]:
                 patterns[1, n_on], n_on = pattern, n_on + 1
             else:
                 patterns[0, n_off], n_off = pattern, n_off + 1
-    return patterns[1, :n_on], patterns[0, :n_off]
+    return n_off, n_on
+
+
+@kernel
+def _try_all(
+    on: Ints, off: Ints, lean: Floats, signed: int, negative: int, best: Bits, trial: Bits,
+    holders: Ints,
+) -> None:  # fmt: skip
+    """Put the winner in `best`. `trial` and `holders` are room to work in."""
+    n, fewest, nearest = len(best), np.inf, -np.inf
+    for repressors in range(n):
+        if repressors & signed != negative or not _fits(on, off, repressors):
+            continue
+        for form in range(3):
+            negated = form == _AND_OF_ORS  # which by De Morgan's law is an OR of ANDs, negated
+            if form == _AT_LEAST:
+                names = _at_least(on, off, repressors, fewest, trial)
+            else:
+                high, low, flipped = (off, on, n - 1) if negated else (on, off, 0)
+                names = _any_of(high, low, repressors ^ flipped, fewest, trial, holders)
+            near = 0.0
+            for pattern in range(n):
+                near += lean[pattern] * (trial[pattern] ^ negated)
+            if names < fewest or (names == fewest < np.inf and near > nearest):
+                fewest, nearest = names, near
+                for pattern in range(n):
+                    best[pattern] = trial[pattern] ^ negated
 
 
 @kernel
@@ -78,13 +90,15 @@ def _fits(on: Ints, off: Ints, repressors: int) -> bool:
 
 
 @kernel
-def _any_of(on: Ints, off: Ints, repressors: int, most: float, table: Bits) -> float:
+def _any_of(on: Ints, off: Ints, repressors: int, most: float, table: Bits, holders: Ints) -> float:
     """Fill the table with an OR of ANDs. Return its names, or infinity once they pass `most`."""
-    n, names = len(table), 0.0
-    table[:] = 0
-    wrong = _holders(off, repressors, table)
+    n, names, right, wrong = len(table), 0.0, holders[0], holders[1]
+    for pattern in range(n):
+        table[pattern] = 0
+    _count_holders(off, repressors, table, wrong)
     while True:
-        right, term, rate = _holders(on, repressors, table), 0, 0.0
+        _count_holders(on, repressors, table, right)
+        term, rate = 0, 0.0
         if not right[0]:  # every pattern holds the empty set, so none is left to cover
             return names
         for other in range(n):  # the most new patterns for each name
@@ -98,10 +112,11 @@ def _any_of(on: Ints, off: Ints, repressors: int, most: float, table: Bits) -> f
 
 
 @kernel
-def _holders(patterns: Ints, repressors: int, covered: Bits) -> Ints:
+def _count_holders(patterns: Ints, repressors: int, covered: Bits, counts: Ints) -> None:
     """For each set, how many of the patterns that are not yet covered hold all of it."""
     n, bit = len(covered), 1
-    counts = np.zeros(n, np.int64)
+    for own in range(n):
+        counts[own] = 0
     for pattern in patterns:
         counts[pattern ^ repressors] = not covered[pattern]
     while bit < n:
@@ -109,7 +124,6 @@ def _holders(patterns: Ints, repressors: int, covered: Bits) -> Ints:
             for without in range(block, block + bit):
                 counts[without] += counts[without + bit]
         bit *= 2
-    return counts
 
 
 @kernel
