@@ -15,9 +15,9 @@ from .tuning import TUNING
 class Parts:
     """Two parts of the experiment that share no course.
 
-    The series are dealt out in turn, as the steady states are. Those of a part are turned into
-    their principal components, and the first is set aside: it is the course that they have in
-    common, at whatever strength, and that the other part may follow too.
+    The series are dealt out in turn, as the steady states are. The first principal component of a
+    part's series is set aside: it is the course that they have in common, at whatever strength,
+    and that the other part may follow too.
 
     Args:
         responses: (genes, points) that tell which series are alike.
@@ -25,9 +25,8 @@ class Parts:
 
     def __init__(self, responses: Floats, timeline: Timeline) -> None:
         moved = np.nan_to_num(responses - mean(responses[:, timeline.bounds[:-1]]))
-        table = timeline.pieces(moved)
-        likeness = np.einsum("gpt,gqt->pq", table, table)
-        self._axes = [np.linalg.eigh(likeness[part::2, part::2])[1].T[:-1] for part in (0, 1)]
+        table = timeline.pieces(moved).swapaxes(0, 1)
+        self._mirrors = [_mirror(table[part::2]) for part in (0, 1)]
         self._timeline = timeline
 
     def of(self, columns: Floats, part: int) -> Floats:
@@ -35,8 +34,21 @@ class Parts:
         places = self._timeline.places[part::2]
         pieces = columns[places]
         pieces[places < 0] = 0
-        timed = np.tensordot(self._axes[part], pieces, 1).reshape(-1, columns.shape[1])
+        mirror = self._mirrors[part]
+        pieces -= np.multiply.outer(mirror, np.tensordot(mirror, pieces, 1))
+        timed = pieces[1:].reshape(-1, columns.shape[1])
         return np.vstack([timed, columns[self._timeline.steady][part::2]])
+
+
+def _mirror(pieces: Floats) -> Floats:
+    """The v for which the reflection I - v v' takes the first principal component of (pieces,
+    genes, places) to the first piece (Householder)."""
+    if not len(pieces):
+        return np.empty(0)
+    rows = pieces.reshape(len(pieces), -1)
+    axis = np.linalg.eigh(rows @ rows.T)[1][:, -1]
+    axis[0] += np.copysign(1, axis[0])
+    return np.asarray(axis / np.sqrt(abs(axis[0])))
 
 
 def trials(
