@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import timedelta
 
@@ -50,9 +50,19 @@ class Progress:
                     return
                 if line := self._line(count, total, unit, ahead, (now - began) / (count - before)):
                     (print if meter is None else meter.write)(f"grnopt: {line}", file=sys.stderr)
-                self._due = now + _BETWEEN_LINES
+                    self._due = now + _BETWEEN_LINES
 
             yield (lambda _count: None) if self._shown is False else report
+
+    def blocks[T](
+        self, blocks: Iterable[T], size: Callable[[T], int], total: int, unit: str, ahead: int = 0
+    ) -> Iterator[T]:
+        """The blocks, as a stage. Each counts for its size once the caller is done with it."""
+        count = 0
+        with self.stage(total, unit, ahead) as report:
+            for block in blocks:
+                yield block
+                report(count := count + size(block))
 
     def _line(self, count: int, total: int | None, unit: str, ahead: int, pace: float) -> str:
         """Beside a bar, only the line with the advice is written."""

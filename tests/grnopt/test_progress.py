@@ -33,3 +33,8 @@ def test_short_stages_count_as_one_run_and_allow_for_the_later_ones(monkeypatch,
 
 def test_short_or_quiet_runs_write_nothing(monkeypatch, capsys):
     assert not lines(None, monkeypatch, capsys, 0.15) + lines(False, monkeypatch, capsys, 2)
+
+
+def test_a_stage_that_is_nearly_over_does_not_put_off_the_next_line(monkeypatch, capsys):
+    (line,) = lines(None, monkeypatch, capsys, 1 / 8, (0, 101))
+    assert line == "grnopt: 17 of 101 genes; very roughly 0:00:23 to go."

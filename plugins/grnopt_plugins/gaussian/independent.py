@@ -58,7 +58,10 @@ class IndependentEdges(grnopt.GeneObjective):
     def screen(self) -> None:
         """Judge every pair, once. A target with many candidates keeps only the likeliest."""
         calls = (joblib.delayed(self._likeliest)(block) for block in self.blocks)
-        for kept in joblib.Parallel(self.problem.n_jobs, require="sharedmem")(calls):
+        pool = joblib.Parallel(self.problem.n_jobs, return_as="generator", require="sharedmem")
+        n, unit = len(self.problem.genes), "genes screened before the search"
+        # The rest of a run takes roughly as long again.
+        for kept in self.problem.progress.blocks(pool(calls), len, n, unit, ahead=n):
             self._kept |= kept
             self.problem.shortlists |= {
                 t: own.shortlist for t, own in kept.items() if own.shortlist

@@ -105,7 +105,11 @@ class RegulonObjective(IndependentEdges):
         """Features, labels, and how many pairs each row stands for. Every pair that is listed or
         looks promising is a row, and the many others are sampled."""
         rng, rows = np.random.default_rng(0), list[tuple[Floats, Floats, Floats]]()
-        for block in blocks:
+        genes, unit = range(len(self.problem.genes)), "genes learnt from before the search"
+        total = sum(len(genes[block]) for block in blocks)
+        for block in self.problem.progress.blocks(
+            blocks, lambda block: len(genes[block]), total, unit, ahead=2 * len(genes)
+        ):
             if rows and self.problem.clock.expired(0.5):
                 break
             features, _, labels, possible = self._describe(block)
