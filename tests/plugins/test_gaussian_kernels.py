@@ -13,15 +13,16 @@ import grnopt
 from grnopt.datasets import kinetics
 from grnopt_plugins.gaussian.calibration import Calibration
 from grnopt_plugins.gaussian.design import Design, _lay_out
-from grnopt_plugins.gaussian.equations import _substitute
+from grnopt_plugins.gaussian.equations import Fitter, _substitute
 from grnopt_plugins.gaussian.factors import Factors
 from grnopt_plugins.gaussian.kalman import Filter
-from grnopt_plugins.gaussian.kinetics import climb
+from grnopt_plugins.gaussian.kinetics import SCALE, climb
 from grnopt_plugins.gaussian.levels import Lag, _fade, _filled, predictors, previous
 from grnopt_plugins.gaussian.listed import fit_listed
 from grnopt_plugins.gaussian.objective import GaussianObjective
 from grnopt_plugins.gaussian.regression import FIXED, Regression
 from grnopt_plugins.gaussian.resemblance import _closest
+from grnopt_plugins.gaussian.rules import _table
 from grnopt_plugins.gaussian.sparsity import _log_odds
 from grnopt_plugins.gaussian.timeline import Timeline
 from grnopt_plugins.gaussian.tuning import TUNING
@@ -118,41 +119,47 @@ def test_a_gene_does_not_see_the_value_that_it_predicts():
 
 
 class Dense:
-    """A random regression on 4 series of 12 points, of which two are stimulated."""
+    """A random regression on series of 12 points, of which every other is stimulated."""
 
-    weight, offset = 17.0, -3.0
+    offset = -3.0
 
-    def __init__(self, seed, n_regulators, stimulated):
-        rng = np.random.default_rng(seed)
-        self.columns = rng.normal(size=(2 * (FIXED + n_regulators), 48))
-        pulse = np.tile(np.arange(12) < 6, 4) * rng.uniform(1, 3, 48) * stimulated
-        self.pulses = np.repeat(np.eye(4), 12, axis=1) * pulse
-        self.y = self.columns[2 * FIXED] + [2, 0, -0.6, 0] @ self.pulses + rng.normal(size=48)
+    def __init__(self, seed, n_regulators, stimulated, n_series=4):
+        rng, n = np.random.default_rng(seed), 12 * n_series
+        self.columns = rng.normal(size=(2 * (FIXED + n_regulators), n))
+        pulse = np.tile(np.arange(12) < 6, n_series) * rng.uniform(1, 3, n) * stimulated
+        self.pulses = np.repeat(np.eye(n_series), 12, axis=1) * pulse
+        pushed = np.resize([2, 0, -0.6, 0], n_series) @ self.pulses
+        self.y, self.weight = self.columns[2 * FIXED] + pushed + rng.normal(size=n), 4.25 * n_series
         terms = self.y, self.columns.T, self.weight, self.offset
         self.fast = Regression(*(np.array([term], order="C") for term in terms))
         if stimulated:
-            self.fast = self.fast.stimulated(pulse[None], np.arange(0, 49, 12), np.ones(1))
+            self.fast = self.fast.stimulated(pulse[None], np.arange(0, n + 1, 12), np.ones(1))
 
     def design(self, regulators, hit=()):
         pairs = [*range(FIXED), *(FIXED + r for r in regulators if r >= 0)]
-        return np.vstack([*self.columns.reshape(-1, 2, 48)[pairs], self.pulses[list(hit)]])
+        return np.vstack([*self.columns.reshape(-1, 2, len(self.y))[pairs], self.pulses[list(hit)]])
 
     def evidence(self, regulators, hit=()):
         design = self.design(regulators, hit)
-        covariance = np.eye(48) + design.T @ design
+        covariance = np.eye(len(self.y)) + design.T @ design
         misfit = self.y @ np.linalg.solve(covariance, self.y)
         return self.offset - np.linalg.slogdet(covariance)[1] / 2 - self.weight * np.log(misfit)
 
     def joint(self, regulators, hit):
-        prior = len(hit) * np.log(TUNING.hit) + (4 - len(hit)) * np.log(1 - TUNING.hit)
+        prior = len(hit) * logit(TUNING.hit) + len(self.pulses) * np.log(1 - TUNING.hit)
         return self.evidence(regulators, hit) + prior
+
+    def flipped(self, regulators, hit):
+        """The joint with each series flipped in or out, less that with none."""
+        each = [self.joint(regulators, hit ^ {s}) for s in range(len(self.pulses))]
+        return np.array(each) - self.joint(regulators, hit)
 
 
 @pytest.mark.parametrize("n", [40, 80, 400])
 def test_evidence_is_the_dense_one_whatever_was_scored_before(n):
     dense, rng = Dense(0, n, stimulated=False), np.random.default_rng(0)
-    scattered = np.array([rng.permutation(n)[:5] for _ in range(150)], np.int32)
-    scattered[np.arange(5) >= rng.integers(6, size=(150, 1))] = -1
+    scattered = np.array([rng.permutation(n)[:5] for _ in range(300)], np.int32)
+    scattered[np.arange(5) >= rng.integers(6, size=(300, 1))] = -1
     run = np.array([[3, 9, j, -1, -1] for j in range(10, 30)], np.int32)
     sets = np.concatenate([run, scattered, run])
     expected = [dense.evidence(row) for row in sets]
@@ -160,15 +167,52 @@ def test_evidence_is_the_dense_one_whatever_was_scored_before(n):
     np.testing.assert_allclose(dense.fast.evidence(sets[::-1].copy())[0, ::-1], expected, rtol=1e-9)
 
 
+@pytest.mark.parametrize("guess", [(0, 0, 0, 0), (1, 0, 1, 0), (0, 1, 0, 0), (1, 1, 1, 1)])
 @pytest.mark.parametrize("seed", range(5))
-def test_the_greedy_sum_over_stimuli_is_near_the_whole_sum(seed):
+def test_the_sum_over_stimuli_is_near_the_whole_sum_from_any_guess(seed, guess):
     dense = Dense(seed, 4, stimulated=True)
-    sets = np.array([[-1, -1], [0, -1], [0, 1], [0, 2], [2, 0], [3, 1]], np.int32)
+    dense.fast.hit = np.array([guess], bool)
+    sets = np.array([[-1, -1], [0, 1], [0, -1], [0, 1], [0, 2], [2, 0], [3, 1]], np.int32)
     hits = [hit for size in range(5) for hit in combinations(range(4), size)]
     whole = [logsumexp([dense.joint(row, hit) for hit in hits]) for row in sets]
     (scores,) = dense.fast.evidence(sets)
     np.testing.assert_allclose(scores, whole, atol=0.15)
-    assert scores[3] == pytest.approx(scores[4])
+    np.testing.assert_allclose(scores[[1, 4]], scores[[3, 5]])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_among_many_series_the_hits_settle_where_no_flip_helps(seed):
+    dense = Dense(seed, 2, stimulated=True, n_series=40)
+    (score,) = dense.fast.full_evidence()
+    hit = set(np.flatnonzero(dense.fast.hit))
+    flipped = dense.flipped([0, 1], hit)
+    assert hit >= set(range(0, 40, 4))
+    assert flipped.max() < 0.01
+    product = dense.joint([0, 1], hit) + np.logaddexp(0, flipped).sum()
+    assert score == pytest.approx(product, abs=0.01)
+
+
+def test_the_equations_integrate_out_each_series_push():
+    data = replace(kinetics.discrete(6, 0)[0], stimulus=(2, 7))
+    problem = grnopt.Problem(data, grnopt.get_model("agn"), grnopt.get_discretizer("mean"))
+    state, rng = Calibration.of(problem, 400, 2), np.random.default_rng(0)
+    dynamics, own = state.dynamics, state.kinetics[:1]
+    response, timeline = dynamics.levels.responses[:1], dynamics.timeline
+    each = dynamics.pulse * (timeline.series == np.array([[1], [4]]))
+    inputs, fitter = rng.normal(size=(*response.shape, 3)), Fitter(data, dynamics, own, problem)
+    genes, (products,) = fitter._products(response, each.sum(axis=0)[None], own, inputs)
+    plain = Filter.of(response, timeline, own)
+    (pulses,) = plain.whiten(each.T[None].copy(), TUNING.stimulus * own[:, SCALE])
+    covariance = np.eye(len(pulses)) + pulses @ pulses.T
+    np.testing.assert_allclose(products, inputs[0].T @ np.linalg.solve(covariance, inputs[0]))
+    added = (genes.log_dets - plain.log_dets) * dynamics.power(genes.counts)
+    assert added == pytest.approx(np.linalg.slogdet(covariance)[1])
+
+
+def test_the_rules_count_as_transitions_do():
+    before, after = np.random.default_rng(0).integers(-1, 2, (2, 300, 5), np.int8)
+    expected = grnopt.Transitions(before, after).table(2, (0, 3, 4))
+    np.testing.assert_array_equal(_table(before.T[[0, 3, 4]], after[:, 2]), expected)
 
 
 def test_the_fit_is_ridge_regression_with_the_likely_stimuli():
@@ -313,9 +357,10 @@ def test_targets_that_share_their_candidates_columns_score_as_without(monkeypatc
     state = Calibration.of(problem, 400, 2)
     dynamics = replace(state.dynamics, factors=Factors(np.eye(2, len(values), 3), np.full(2, 0.5)))
     pairs = [grnopt.Wiring(0, (a, int(rng.integers(a + 1, 80))), (0, 0)) for a in range(79)]
+    hits = rng.random((80, len(data.names))) < 0.3
 
     def scores():
-        objective = GaussianObjective(dynamics, state.kinetics, state.sparsity)
+        objective = GaussianObjective(dynamics, state.kinetics, state.sparsity, hits)
         return [objective.score_gene(target, grnopt.Sets.of(pairs)) for target in range(80)]
 
     alone = scores()

@@ -1,14 +1,18 @@
 """The regulon scorer: learning from known edges, with nothing leaking from their labels."""
 
 from dataclasses import replace
+from itertools import count
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import grnopt
+from grnopt._base import progress
 from grnopt.datasets import edgeless, kinetics
 from grnopt.datasets.courses import as_series, names
+from grnopt_plugins.gaussian import design, independent
 from grnopt_plugins.gaussian.known import KnownEdges
 from grnopt_plugins.gaussian.resemblance import Resemblance
 from grnopt_plugins.gaussian.tuning import TUNING
@@ -130,3 +134,16 @@ def test_a_sample_of_the_genes_can_show_that_the_dynamics_suffice(monkeypatch):
         grnopt.infer(data, scorer=s, searcher="sffs", prior=prior) for s in (None, "gaussian")
     )
     pd.testing.assert_frame_equal(picked.ranking(), plain.ranking())
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_each_long_phase_writes_progress_off_a_terminal(n_jobs, monkeypatch, capsys):
+    monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=count(0, 100).__next__))
+    monkeypatch.setattr(independent, "_PAIRS_AT_ONCE", 1500)
+    monkeypatch.setattr(design, "_VALUES_AT_ONCE", 1)
+    infer(n_jobs=n_jobs)
+    written = capsys.readouterr().err
+    assert "grnopt: 200 of 300 genes learnt from before the search" in written
+    assert "grnopt: 200 of 300 genes screened before the search" in written
+    infer(known=KNOWN[:1], n_jobs=n_jobs)
+    assert "grnopt: 200 of 300 equations fitted" in capsys.readouterr().err

@@ -7,7 +7,7 @@ from operator import attrgetter
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from grnopt import Floats, GeneObjective, Ints, Problem, TimeSeries, survey
+from grnopt import Bools, Floats, GeneObjective, Ints, Problem, TimeSeries, survey
 
 from .coexpression import Coexpression
 from .courses import merge_replicates
@@ -98,8 +98,8 @@ class Calibration:
                 self.choose_lag(voters)
             if turn:
                 self.dynamics = replace(self.dynamics, factors=Factors.of(self.residuals()))
-            # Screening waits until the lag and the window are known.
-            self.search(panel, stride, screens=turn == 2, in_turn=True)
+            # The first screening is rough, and is done again once the lag and the window are known.
+            self.search(panel, stride, screens=turn in (0, 2), in_turn=True)
         self.surveyed.update(panel)
         self.confounded = self.is_confounded()
         if self.confounded:
@@ -128,7 +128,11 @@ class Calibration:
         if self.problem.clock.expired(0.5):
             return
         self.dynamics.twins.find(targets)
-        objective = GaussianObjective(self.dynamics, self.kinetics, self.sparsity)
+        for target in targets if screens else ():
+            self.problem.shortlists.pop(target, None)
+        objective = GaussianObjective(
+            self.dynamics, self.kinetics, self.sparsity, self.hits(targets)
+        )
         starts, reached = {target: [self.regulators[target]] for target in targets}, []
         findings = survey(objective, starts, steps=TUNING.moves, in_turn=in_turn)
         for found in findings if in_turn else sorted(findings, key=attrgetter("gene")):
@@ -149,6 +153,17 @@ class Calibration:
     def designs(self, targets: Sequence[int]) -> Iterator[Design]:
         """These targets with their regulators in the rough network."""
         return designs(self.dynamics, targets, [self.regulators[target] for target in targets])
+
+    def hits(self, targets: Sequence[int]) -> Bools:
+        """(genes, series): which stimuli act on these targets, given the rough network."""
+        dynamics = self.dynamics
+        n_series = len(dynamics.timeline.bounds) - 1 if dynamics.pulse.any() else 0
+        hits = np.zeros((len(self.kinetics), n_series), bool)
+        for design in self.designs(targets if n_series else ()):
+            if self.problem.clock.expired(0.6):
+                break
+            hits[design.targets] = design.hits(self.kinetics[design.targets])
+        return hits
 
     def residuals(self) -> Floats:
         """(genes, points) of the panel, with one gene for each set of twins."""
@@ -194,14 +209,15 @@ class Calibration:
     def objective(self) -> GeneObjective:
         """The score under the final estimates."""
         dynamics, worth = self.dynamics, self.worth()
-        fitter = Fitter(self.data, dynamics, self.kinetics, self.problem.clock)
+        fitter = Fitter(self.data, dynamics, self.kinetics, self.problem)
         objective: Coexpression | GaussianObjective
         if self.confounded:
             objective = Coexpression(self.problem, dynamics.sources, worth)
             objective.screen()
             objective.equations = fitter.equations
             return objective
-        objective = GaussianObjective(dynamics, self.kinetics, self.sparsity, worth)
+        hits = self.hits(self.targets)
+        objective = GaussianObjective(dynamics, self.kinetics, self.sparsity, hits, worth)
         objective.equations = fitter.equations
         objective.estimates = {
             "evidence": "dynamics",

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grnopt import Floats, Ints, kernel
+from grnopt import Bools, Floats, Ints, kernel
 
 from .dynamics import Dynamics
 from .kalman import Filter
@@ -71,9 +71,8 @@ class Design(NamedTuple):
         boosts = np.maximum(TUNING.stimulus_power / powers, 1)
         for pulse in pulses:
             if pulse.any():
-                pushes = np.tile(pulse[:, None], (len(y), 1, 1))
-                genes.whiten(pushes, TUNING.stimulus * kinetics[:, SCALE])
-                yield plain.stimulated(pushes.reshape(y.shape), dynamics.timeline.bounds, boosts)
+                pushes = whitened_pulses(genes, pulse, kinetics)
+                yield plain.stimulated(pushes, dynamics.timeline.bounds, boosts)
             else:
                 yield plain
 
@@ -94,14 +93,27 @@ class Design(NamedTuple):
             np.einsum("tgc,gc->gt", curves.reshape(len(curves), *weights.shape), weights)
         )
 
-    def pushes(self, kinetics: Floats) -> list[Floats]:
-        """For each target, a row for each series whose stimulus acted on it: the pulse, in that
-        series."""
-        pulse, series = self.dynamics.pulse, self.dynamics.timeline.series
-        if not pulse.any():
-            return [np.empty((0, len(pulse)))] * len(self.targets)
-        hits = (np.unique(series[own != 0]) for own in self.fit(kinetics).stimulated)
-        return [pulse * (series == hit[:, None]) for hit in hits]
+    def hits(self, kinetics: Floats) -> Bools:
+        """(targets, series): whose stimulus is likely to have acted."""
+        regression = self.regression(kinetics)
+        regression.full_evidence()
+        return regression.hit
+
+    def pushes(self, kinetics: Floats) -> Floats:
+        """(targets, points): the pulse, in those series."""
+        pulse, bounds = self.dynamics.pulse, self.dynamics.timeline.bounds
+        pushes = np.tile(pulse, (len(self.targets), 1))
+        if pulse.any():
+            pushes[:, : bounds[-1]] *= self.hits(kinetics).repeat(np.diff(bounds), axis=1)
+        return pushes
+
+
+def whitened_pulses(genes: Filter, pulses: Floats, kinetics: Floats) -> Floats:
+    """The part of a pulse, or of one for each gene, in the genes' innovations."""
+    pushes = np.empty(genes.innovations.shape)
+    pushes[:] = pulses
+    genes.whiten(pushes.reshape(*pushes.shape, 1), TUNING.stimulus * kinetics[:, SCALE])
+    return pushes
 
 
 def designs(

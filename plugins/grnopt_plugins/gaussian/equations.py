@@ -12,13 +12,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from grnopt import Bools, Clock, Equations, Floats, Ints, Scale, TimeSeries, kernel
+from grnopt import Bools, Equations, Floats, Ints, Problem, Scale, TimeSeries, kernel
 
-from .design import designs
+from .design import designs, whitened_pulses
 from .dynamics import Dynamics
 from .kalman import Filter
 from .kinetics import ERROR, RATE, climb
 from .levels import Lag, activities, mean
+from .regression import cross
 from .tuning import TUNING
 
 _DOSED = Lag(0.5, 0)  # a treatment waits for no protein, and may begin at either end of an interval
@@ -28,22 +29,20 @@ class _Target(NamedTuple):
     """What one target is regressed on.
 
     Attributes:
-        pushes: (stimuli, points).
         curves: (regulators, 4, points), of every regulator that some draw has.
         members: (draws, regulators), which draw has which.
         edges: the same as indices, in the order of the target's edges.
     """
 
-    pushes: Floats
     curves: Floats
     members: Bools
     edges: tuple[Ints, Ints]
 
     def columns(self, regulators: Bools | slice) -> Floats:
-        """As rows: the constant, the pushes, then these regulators' curves about their means."""
+        """As rows: the constant, then these regulators' curves about their means."""
         curves = self.curves[regulators].reshape(-1, self.curves.shape[2])
         centred = TUNING.weight * (curves - curves.mean(axis=1, keepdims=True))
-        return np.vstack([np.full(curves.shape[1], TUNING.basal), self.pushes, centred])
+        return np.vstack([np.full(curves.shape[1], TUNING.basal), centred])
 
 
 class _Solved(NamedTuple):
@@ -65,12 +64,12 @@ class Fitter:
     data: TimeSeries
     dynamics: Dynamics
     kinetics: Floats
-    clock: Clock
+    problem: Problem
 
     def equations(self, edges: Ints, n_draws: int, rng: np.random.Generator) -> Equations | None:
         """For rows of draw, target and regulator, in the order of the targets. A lone draw gets
         the mean coefficients. None if the time runs out."""
-        if self.clock.overdue():
+        if self.problem.clock.overdue():
             return None
         data, timeline, n_genes = self.data, self.dynamics.timeline, len(self.kinetics)
         scale, clamps = Scale.of(data.values, data.is_input), data.clamped[timeline.series].T
@@ -89,23 +88,25 @@ class Fitter:
             np.unique(edges[bounds[t] : bounds[t + 1], 2], return_counts=True) for t in targets
         ]
         usual = [regulators[2 * counts >= n_draws] for regulators, counts in drawn]
-        for design in designs(self.dynamics, targets, usual):
+        blocks, unit = designs(self.dynamics, targets, usual), "equations fitted"
+        for design in self.problem.progress.blocks(
+            blocks, lambda design: len(design.targets), len(targets), unit
+        ):
             kinetics, block = self.kinetics[design.targets], []
-            for target, pushes in zip(
-                design.targets.tolist(), design.pushes(kinetics), strict=True
-            ):
+            for target in design.targets.tolist():
                 own = edges[bounds[target] : bounds[target + 1]]
                 regulators, which = np.unique(own[:, 2], return_inverse=True)
                 members = np.zeros((n_draws, len(regulators)), bool)
                 members[own[:, 0], which] = True
                 curves = self._curves(target, regulators, states, acting[regulators])
-                block.append(_Target(TUNING.push * pushes, curves, members, (own[:, 0], which)))
-            kinetics = self._refitted(block, responses[design.targets], kinetics)
+                block.append(_Target(curves, members, (own[:, 0], which)))
+            pushes = design.pushes(kinetics)
+            kinetics = self._refitted(block, responses[design.targets], pushes, kinetics)
             rates[design.targets] = np.exp(kinetics[:, RATE])
             for row, target in enumerate(design.targets.tolist()):
-                if self.clock.overdue():
+                if self.problem.clock.overdue():
                     return None
-                own_rows = responses[target : target + 1], kinetics[row : row + 1]
+                own_rows = responses[[target]], pushes[[row]], kinetics[[row]]
                 noises[target], shifts, fitted = self._draw(block[row], *own_rows, rng)
                 basals[:, target] += shifts
                 weights[bounds[target] : bounds[target + 1]] = fitted
@@ -133,7 +134,9 @@ class Fitter:
             acting[row, timeline.steady] = acting[row].mean()
         return Equations.curves(acting).swapaxes(1, 2)
 
-    def _refitted(self, block: Sequence[_Target], responses: Floats, kinetics: Floats) -> Floats:
+    def _refitted(
+        self, block: Sequence[_Target], responses: Floats, pushes: Floats, kinetics: Floats
+    ) -> Floats:
         """The kinetics with each rate fitted to the regulators that most draws have."""
         likely = [own.columns(own.members.mean(axis=0) >= 0.5) for own in block]
         inputs = np.zeros((*responses.shape, max(map(len, likely)) + 1))
@@ -141,7 +144,7 @@ class Fitter:
             inputs[row, :, : len(columns)] = columns.T
 
         def merit(rows: Ints, trial: Floats) -> Floats:
-            genes, products = self._products(responses[rows], trial, inputs[rows])
+            genes, products = self._products(responses[rows], pushes[rows], trial, inputs[rows])
             moved = (trial[:, RATE] - kinetics[rows, RATE]) / TUNING.rate_sd
             return np.asarray(self._solve(genes, products[:, None]).evidence[:, 0] - moved**2 / 2)
 
@@ -151,18 +154,23 @@ class Fitter:
         return climb(merit, start, {RATE: TUNING.rate_step}, (-np.inf, TUNING.fastest))[0]
 
     def _draw(
-        self, own: _Target, response: Floats, kinetics: Floats, rng: np.random.Generator
+        self,
+        own: _Target,
+        response: Floats,
+        pushes: Floats,
+        kinetics: Floats,
+        rng: np.random.Generator,
     ) -> tuple[float, Floats, Floats]:
         """The noise, each draw's constant, and the weights of each of the target's edges."""
         columns, members = own.columns(slice(None)), own.members
-        n_fixed, width = 1 + len(own.pushes), len(columns)
+        width = len(columns)
         inputs = np.zeros((*response.shape, width + 2))
         inputs[0, :, :width] = columns.T
-        genes, (products,) = self._products(response, kinetics, inputs)
+        genes, (products,) = self._products(response, pushes, kinetics, inputs)
         numbers: dict[bytes, int] = {}
         which = [numbers.setdefault(row.tobytes(), len(numbers)) for row in members]
         sets = np.ones((len(numbers), width), bool)
-        sets[which, n_fixed:] = members.repeat(4, axis=1)
+        sets[which, 1:] = members.repeat(4, axis=1)
         # A set's own columns come first, then an empty one pads it, and last is y.
         size = sets.sum(axis=1).max()
         places = np.full((len(sets), size + 1), width + 1)
@@ -171,18 +179,25 @@ class Fitter:
         luck = rng.normal(size=(len(members), size)) * (len(members) > 1)
         found = np.zeros((len(members), width + 1))
         _substitute(solved.factors[0], places, np.array(which), luck, found)
-        weights = TUNING.weight * found[:, n_fixed:-1].reshape(len(members), -1, 4)
+        weights = TUNING.weight * found[:, 1:-1].reshape(len(members), -1, 4)
         shifts = TUNING.basal * found[:, 0] - (weights * own.curves.mean(axis=2)).sum(axis=(1, 2))
         return float(solved.noises[0]), shifts, weights[own.edges]
 
     def _products(
-        self, responses: Floats, kinetics: Floats, inputs: Floats
+        self, responses: Floats, pushes: Floats, kinetics: Floats, inputs: Floats
     ) -> tuple[Filter, Floats]:
-        """Each gene's filter, and the products of its whitened inputs, whose last becomes y."""
-        genes = Filter.of(responses, self.dynamics.timeline, kinetics)
+        """Each gene's filter, and the products of its whitened inputs, whose last becomes y. The
+        size of each series' push is integrated out, under the score's prior."""
+        dynamics, genes = self.dynamics, Filter.of(responses, self.dynamics.timeline, kinetics)
         genes.whiten(inputs, np.ones(len(inputs)))[:, :, -1] = genes.innovations
-        self.dynamics.factors.remove_from_columns(inputs)
-        return genes, inputs.mT @ inputs
+        dynamics.factors.remove_from_columns(inputs)
+        products = inputs.mT @ inputs
+        if pushes.any():
+            pulses = whitened_pulses(genes, pushes, kinetics)
+            crossed, stimuli = cross(genes.innovations, inputs, pulses, dynamics.timeline.bounds)
+            products -= crossed.mT / stimuli[:, :1] @ crossed
+            genes.log_dets[:] += np.log(stimuli[:, 0]).sum(axis=1) / dynamics.power(genes.counts)
+        return genes, products
 
     def _solve(self, genes: Filter, products: Floats) -> _Solved:
         """For (genes, sets, columns, columns) products. The noise is taken from a first fit, and

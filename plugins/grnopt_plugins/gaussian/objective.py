@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import grnopt
-from grnopt import Floats, Ints, Values, kernel
+from grnopt import Bools, Floats, Ints, Values, kernel
 
 from .design import Design, designs
 from .dynamics import Dynamics
@@ -37,10 +37,12 @@ class GaussianObjective(grnopt.GeneObjective):
         dynamics: Dynamics,
         kinetics: Floats,
         prior: grnopt.EdgePrior,
+        hits: Bools,
         worth: Worth | None = None,
     ) -> None:
         super().__init__(prior.problem)
         self._dynamics, self._kinetics, self._prior, self._worth = dynamics, kinetics, prior, worth
+        self._hits = hits
         self.cost = 2e-6 * len(kinetics)
         # A thread searches one gene at a time, so that gene is all that it needs to keep.
         self._latest: dict[int, _Gene] = {}
@@ -60,6 +62,7 @@ class GaussianObjective(grnopt.GeneObjective):
         else:
             regression, n = self._regression(target, regulators), len(regulators)
             positions[regulators] = np.arange(n)
+        regression.hit = self._hits[target : target + 1]
         signs = np.zeros(n * candidates.signs.any(), np.int8)
         if len(signs):
             signs[positions[regulators]] = candidates.signs

@@ -22,7 +22,9 @@ class Tuning:
     slow_lags: tuple[tuple[float, float], ...] = tuple(
         (0.25, life) for life in (2.0, 6.0, 18.0, 54.0)
     )
-    inertia: float = 0.1  # the gain in nats, for each gene, that a change of lag must bring
+    #: The gain in nats, for each gene, that a change of lag must bring. Simulated proteins gave up
+    #: to 0.27 by chance, and simulations without them 0.5 or more.
+    inertia: float = 0.35
     rate_sd: float = 1.0  # of a log decay rate round the typical one
     error_sd: float = 1.5  # of the logit of the share of error: any from 5% to 95%
     limit: float = 10.0  # on both, beyond which the filter loses precision
@@ -32,6 +34,8 @@ class Tuning:
     stimulus: float = 2.0  # the same for a stimulus, which may outdo any regulator
     stimulus_power: float = 0.5  # the least power of the likelihood at which stimuli are judged
     hit: float = 0.25  # the chance that a series' stimulus acts on a gene directly
+    flips: int = 4  # hits that a set may change in turn; more gain nothing on DREAM4
+    settling: int = 12  # the most rounds of that in finding a gene's likely hits
     coarse_times: int = 7  # times that the first windows start and stop at
     fine_times: int = 65  # and that the last ones do
     margin: float = 5.0  # the log odds against a stimulus that nobody mentioned
@@ -103,8 +107,9 @@ class Tuning:
     weight: float = 0.25  # prior sd of a curve in the equations, whose levels run from 0 to 1
     rate_step: float = 0.6  # in the search for their log decay rates
     fastest: float = 2.0  # a gene at this log rate reaches its level within any interval
-    push: float = 0.3  # and of a stimulus
-    least_noise: float = 1e-3  # on that scale; exact data would leave the fit without precision
+    least_noise: float = (
+        1e-3  # on the curves' scale; exact data would leave the fit without precision
+    )
     widest_fitted: int = 8  # regulators; more leave nearly every pattern unobserved
     pooling_panel: int = 2_000  # genes that are enough to tell oversampling
 
