@@ -366,3 +366,17 @@ def test_targets_that_share_their_candidates_columns_score_as_without(monkeypatc
     alone = scores()
     monkeypatch.setitem(vars(TUNING), "most_unscreened", 10)
     np.testing.assert_allclose(scores(), alone, rtol=1e-9)
+
+
+@pytest.mark.parametrize(("gains", "changes"), [([40] + [-0.5] * 9, False), ([0.5] * 10, True)])
+def test_one_gene_cannot_change_the_lag(gains, changes, monkeypatch):
+    data = kinetics.discrete(10, 0)[0]
+    problem = grnopt.Problem(data, grnopt.get_model("agn"), grnopt.get_discretizer("mean"))
+    state, other = Calibration.of(problem, 400, 2), TUNING.quick_lags[0]
+
+    def tune(design, _stride):
+        return None, np.take(gains, design.targets) * (design.dynamics.lag == other)
+
+    monkeypatch.setattr(state, "tune", tune)
+    state.choose_lag(state.panel)
+    assert state.dynamics.lag == (other if changes else TUNING.usual_lag)

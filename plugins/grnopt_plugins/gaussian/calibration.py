@@ -252,17 +252,18 @@ class Calibration:
     def choose_lag(self, panel: list[int]) -> None:
         """Try the quick lags, and slower ones for as long as the panel's posterior improves."""
 
-        def merit(dynamics: Dynamics) -> float:
+        def merits(dynamics: Dynamics) -> Floats:
             lagged = (design._replace(dynamics=dynamics) for design in self.designs(panel))
-            return float(sum(self.tune(design, TUNING.strides[0])[1].sum() for design in lagged))
+            return np.concatenate([self.tune(design, TUNING.strides[0])[1] for design in lagged])
 
         start = self.dynamics
-        top = merit(start) + TUNING.inertia * len(panel)
+        top, needed = merits(start), TUNING.inertia
         for lag in (*TUNING.quick_lags, *TUNING.slow_lags):
             if self.problem.clock.expired(0.5):
                 break
-            if (value := merit(trial := start.lagged(Lag(*lag), self.problem.clock))) > top:
-                self.dynamics, top = trial, value
+            values = merits(trial := start.lagged(Lag(*lag), self.problem.clock))
+            if (values - top).clip(-TUNING.say, TUNING.say).mean() > needed:
+                self.dynamics, top, needed = trial, values, 0.0
             elif lag in TUNING.slow_lags:
                 break
 

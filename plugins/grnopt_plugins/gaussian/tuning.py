@@ -22,9 +22,8 @@ class Tuning:
     slow_lags: tuple[tuple[float, float], ...] = tuple(
         (0.25, life) for life in (2.0, 6.0, 18.0, 54.0)
     )
-    #: The gain in nats, for each gene, that a change of lag must bring. Simulated proteins gave up
-    #: to 0.27 by chance, and simulations without them 0.5 or more.
-    inertia: float = 0.35
+    inertia: float = 0.1  # the gain in nats, for each gene, that a change of lag must bring
+    say: float = 3.0  # the most nats of that from one gene, since a few jump by ten
     rate_sd: float = 1.0  # of a log decay rate round the typical one
     error_sd: float = 1.5  # of the logit of the share of error: any from 5% to 95%
     limit: float = 10.0  # on both, beyond which the filter loses precision
