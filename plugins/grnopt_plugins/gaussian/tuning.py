@@ -59,7 +59,8 @@ class Tuning:
     alike: float = 0.2  # the least concordance of replicates; many genes may not respond at all
     likeness_margin: float = 3.0  # standard errors by which it must exceed chance
     rough: float = 0.7  # the least roughness of their difference: error gives 1, a smooth course 0
-    most_compared: int = 200_000_000  # values, in the search for replicates
+    most_compared: int = 20_000_000  # values in the search for replicates; then genes are thinned
+    neighbours: int = 10  # similar series, among which that search looks for each one's
     factor_panel: int = 200  # genes that have a say in the factors and the checks
     factor_margin: float = 1.2  # by which a factor's variance must exceed the largest of chance
     most_factors: int = 20  # more cost time, and mean that the dynamics are given up anyway
@@ -106,9 +107,7 @@ class Tuning:
     weight: float = 0.25  # prior sd of a curve in the equations, whose levels run from 0 to 1
     rate_step: float = 0.6  # in the search for their log decay rates
     fastest: float = 2.0  # a gene at this log rate reaches its level within any interval
-    least_noise: float = (
-        1e-3  # on the curves' scale; exact data would leave the fit without precision
-    )
+    least_noise: float = 1e-3  # on the curves' scale; exact data would leave the fit no precision
     widest_fitted: int = 8  # regulators; more leave nearly every pattern unobserved
     pooling_panel: int = 2_000  # genes that are enough to tell oversampling
 
