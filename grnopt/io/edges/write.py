@@ -26,4 +26,4 @@ def edge_text(edges: pd.DataFrame, separator: str) -> str:
     columns = [edges[role].map(cells) for role in PAIR]
     columns += [column.astype(str).where(column.notna(), "") for _, column in numbers.items()]
     rows = zip(*(column.tolist() for column in columns), strict=True)
-    return "\n".join(map(separator.join, [edges.columns, *rows])) + "\n"
+    return "\n".join(map(separator.join, [tuple(edges.columns), *rows])) + "\n"
