@@ -22,7 +22,6 @@ from grnopt_plugins.gaussian.listed import fit_listed
 from grnopt_plugins.gaussian.objective import GaussianObjective
 from grnopt_plugins.gaussian.regression import FIXED, Regression
 from grnopt_plugins.gaussian.resemblance import _closest
-from grnopt_plugins.gaussian.rules import _table
 from grnopt_plugins.gaussian.sparsity import _log_odds
 from grnopt_plugins.gaussian.timeline import Timeline
 from grnopt_plugins.gaussian.tuning import TUNING
@@ -207,12 +206,6 @@ def test_the_equations_integrate_out_each_series_push():
     np.testing.assert_allclose(products, inputs[0].T @ np.linalg.solve(covariance, inputs[0]))
     added = (genes.log_dets - plain.log_dets) * dynamics.power(genes.counts)
     assert added == pytest.approx(np.linalg.slogdet(covariance)[1])
-
-
-def test_the_rules_count_as_transitions_do():
-    before, after = np.random.default_rng(0).integers(-1, 2, (2, 300, 5), np.int8)
-    expected = grnopt.Transitions(before, after).table(2, (0, 3, 4))
-    np.testing.assert_array_equal(_table(before.T[[0, 3, 4]], after[:, 2]), expected)
 
 
 def test_the_fit_is_ridge_regression_with_the_likely_stimuli():

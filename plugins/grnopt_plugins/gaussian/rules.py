@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from grnopt import MISSING, Floats, Problem, Rule, States, Values, Wiring
+from grnopt import MISSING, Floats, Problem, Rule, States, Transitions, Wiring
 
 from .tuning import TUNING
 
@@ -14,36 +14,30 @@ def fit_rules(problem: Problem, wirings: Sequence[Wiring]) -> tuple[list[Rule], 
 
     A gene without regulators is an input.
     """
-    before, after = _successions(problem)
+    transitions = _successions(problem)
     rules, wrong, seen = [], 0.0, 0.0
     for wiring in wirings:
         if not wiring.regulators:
             rules.append(Rule.input(problem.genes[wiring.target]))
             continue
-        counts = _table(before[list(wiring.regulators)], after[wiring.target])
+        counts = transitions.table(wiring.target, wiring.regulators)
         rules.append(_rule(problem, wiring, counts))
         wrong += np.where(rules[-1].table, counts[:, 0], counts[:, 1]).sum()
         seen += counts.sum()
     return rules, min(wrong / max(seen, 1), 0.499)
 
 
-def _successions(problem: Problem) -> tuple[Values, Values]:
-    """(genes, steps) levels before and after. Each sample leads to the next of its series, however
-    far off; a steady state to itself."""
+def _successions(problem: Problem) -> Transitions:
+    """Each sample leads to the next of its series, however far off; a steady state to itself."""
     data = problem.experiment.averaged()
     states, rows = States.of(data, problem.thresholds()), np.flatnonzero(data.measured)
     follows = (np.diff(data.series[rows]) == 0) & ~data.steady[rows[1:]]
     steady = rows[data.steady[rows]]
     before, after = np.append(rows[:-1][follows], steady), np.append(rows[1:][follows], steady)
     free = states.clamps[data.series[after]] == MISSING
-    return states.values[before].T, np.where(free, states.values[after], np.int8(MISSING)).T
-
-
-def _table(regulators: Values, target: Values) -> Floats:
-    """How often each pattern led to each level. `Transitions` would first have to compile."""
-    levels = np.vstack([target, regulators])
-    cells = (1 << np.arange(len(levels))) @ levels[:, (levels != MISSING).all(axis=0)]
-    return np.bincount(cells, minlength=1 << len(levels)).reshape(-1, 2).astype(float)
+    return Transitions(
+        states.values[before], np.where(free, states.values[after], np.int8(MISSING))
+    )
 
 
 def _rule(problem: Problem, wiring: Wiring, counts: Floats) -> Rule:
