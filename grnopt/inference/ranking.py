@@ -45,17 +45,21 @@ def _changes(plan: Plan, wiring: Wiring, absent: Ints, known: Ints) -> tuple[Set
     """The wiring, then it less each edge, then it plus each absent edge in each value it may
     take; and for these last rows, which absent edge they add."""
     size = len(wiring.regulators)
-    values = np.array((0,) if plan.scorer.ignores_signs else plan.problem.model.edge_values)
-    which, column = np.nonzero(known[:, None] * values >= 0)
-    head = Sets.of([wiring, *map(wiring.without, range(size))])
+    if plan.scorer.ignores_signs:
+        which, added = np.arange(len(absent)), known
+    else:
+        values = np.array(plan.problem.model.edge_values)
+        which, column = np.nonzero(known[:, None] * values >= 0)
+        added = values[column] if any(plan.problem.model.edge_values) else known[which]
     n = size + 1 + len(which)
-    regulators = np.full((n, size + 1), -1, np.int32)
-    signs, sizes = np.zeros((n, size + 1), np.int8), np.full(n, size + 1, np.int32)
-    regulators[:, :size], signs[:, :size] = wiring.regulators, wiring.signs
-    regulators[: size + 1, :size], signs[: size + 1, :size] = head.regulators, head.signs
-    sizes[: size + 1] = head.sizes
-    regulators[size + 1 :, size] = absent[which]
-    signs[size + 1 :, size] = values[column] if values.any() else known[which]
+    regulators, signs = np.empty((n, size + 1), np.int32), np.empty((n, size + 1), np.int8)
+    for rows, own, pad in ((regulators, wiring.regulators, -1), (signs, wiring.signs, 0)):
+        rows[:] = *own, pad
+        for i in range(size):
+            rows[1 + i] = *own[:i], *own[i + 1 :], pad, pad
+    regulators[size + 1 :, size], signs[size + 1 :, size] = absent[which], added
+    sizes = np.full(n, size + 1, np.int32)
+    sizes[: size + 1] = [size] + [size - 1] * size
     return Sets(regulators, signs, np.full(n, wiring.variant, np.int8), sizes), which
 
 
@@ -110,7 +114,7 @@ def _column(
 
 def weighed(plan: Plan, target: int, regulators: Ints, posterior: Floats) -> Floats:
     """The posterior as far as the objective can be trusted, and beyond that the user's prior."""
-    if np.all((worth := plan.objective.worth(target, regulators)) == 1):
+    if np.equal(worth := plan.objective.worth(target, regulators), 1).all():
         return posterior
     candidates = plan.problem.candidates(target)
     prior = np.where(candidates.required, 1, np.nan_to_num(candidates.probabilities))
