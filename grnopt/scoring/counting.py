@@ -62,15 +62,15 @@ class Transitions:
 
     def count(self, target: int, sets: Sets) -> Counts:
         (n, width), (levels, words, _) = sets.regulators.shape, self._before.shape
-        cells = np.empty(((levels**width + 1) * levels, n), np.int32)
-        masks = np.empty((max(levels**width, levels), words), np.uint64)
+        table = np.empty((levels**width, levels, n), np.int32)
+        unmatched = np.empty((levels, n), np.int32)
+        masks = np.empty((max(len(table), levels), words), np.uint64)
         bits = np.empty((words, min(n, _SIDE_BY_SIDE) + 8), np.uint64)  # 2 kB apart would collide
         _count(
             self._before, self._complete, self._after[target], sets.regulators, sets.sizes,
-            cells[levels:], cells[:levels], masks, bits, np.empty(_SIDE_BY_SIDE, np.uint32),
+            table.reshape(len(table) * levels, n), unmatched, masks, bits, np.empty(n, np.uint32),
         )  # fmt: skip
-        table = cells.T.reshape(n, levels**width + 1, levels)
-        return Counts(table[:, 1:], self._totals[target], sets.sizes, table[:, 0])
+        return Counts(table.transpose(2, 0, 1), self._totals[target], sets.sizes, unmatched.T)
 
     def score(self, target: int, sets: Sets, scorer: Callable[[Counts, Sets], Floats]) -> Floats:
         """``scorer(counts, sets)`` over all the sets, in blocks that bound the memory."""
@@ -107,7 +107,8 @@ def _count(
 
     The transitions are split once by the regulators that a run of rows shares, into a mask for
     each (pattern, value). A row then costs a popcount of each mask with its last regulator, and
-    the rows of a run go side by side in vector instructions.
+    the rows of a run go side by side in vector instructions. The last three arrays are room for
+    that: a kernel that allocates nothing compiles much sooner.
     """
     n, (levels, words), first = len(sizes), after.shape, 0
     while first < n:
