@@ -185,7 +185,10 @@ def candidate_edges(searched: Searched, rules: Sequence[Rule]) -> tuple[pd.DataF
     work, clock = partial(_column, plan, wirings, _scope(searched)), problem.clock
     columns: dict[int, _Column] = {}
     n_jobs = problem.n_jobs if plan.splits else 1
-    for i, (column, score) in spread_until(work, items, n_jobs, clock, clock.overdue):
+    ended = spread_until(work, items, n_jobs, clock, clock.overdue)
+    for i, (column, score) in problem.progress.blocks(
+        ended, lambda _: 1, len(items), "genes ranked"
+    ):
         columns[items[i][0]], scores[items[i][0]] = column, score
     for gene, posterior in items:
         if gene not in columns and (posterior or wirings[gene].regulators):
