@@ -88,4 +88,4 @@ def genome(seed):
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, small, answers, genome, seed=1000)
+    run_parts(__doc__, small, answers, genome, seed=20_000)

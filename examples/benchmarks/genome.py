@@ -68,4 +68,4 @@ def growth(seed):
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, usual, genome, growth, seed=1000)
+    run_parts(__doc__, usual, genome, growth, seed=20_000)

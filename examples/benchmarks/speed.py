@@ -122,4 +122,4 @@ def growth(seed):
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, defaults, tsallis, pairings, framework, growth, seed=1000)
+    run_parts(__doc__, defaults, tsallis, pairings, framework, growth, seed=20_000)

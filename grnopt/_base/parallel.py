@@ -4,11 +4,12 @@ import signal
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager
-from functools import partial
+from contextlib import AbstractContextManager, contextmanager
+from functools import cache, partial
 from itertools import islice, takewhile
 
 import joblib
+from threadpoolctl import ThreadpoolController
 
 from .clock import Clock
 from .errors import GrnoptError
@@ -19,6 +20,7 @@ _WORTH_SENDING = 0.15  # seconds of work, to processes that are running
 _WORTH_STARTING = 4.0  # processes take a second or two to start, and then stay for later calls
 
 _seconds_offered = 0.0
+_thread_pools = cache(ThreadpoolController)  # finding them takes milliseconds
 
 
 class WorkerDied(GrnoptError):
@@ -27,6 +29,13 @@ class WorkerDied(GrnoptError):
 
 def count_workers(n_jobs: int) -> int:
     return 1 if n_jobs == 1 else int(joblib.effective_n_jobs(n_jobs))
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """One gene's products are so small that more threads only spin, and halve a busy machine's
+    speed."""
+    limit: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")
+    return limit
 
 
 def in_workers[R](calls: Calls[R], n_jobs: int) -> Generator[tuple[int, R | WorkerDied]]:

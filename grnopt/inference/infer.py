@@ -3,7 +3,7 @@
 import math
 import warnings
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import cache, partial
 from importlib.metadata import version
@@ -11,7 +11,7 @@ from importlib.metadata import version
 from grnopt._base.checks import check_choice, check_count, check_noise, check_positive
 from grnopt._base.clock import Clock, Stop
 from grnopt._base.errors import GrnoptError, GrnoptWarning, listed
-from grnopt._base.parallel import count_workers, on_cluster
+from grnopt._base.parallel import count_workers, on_cluster, one_blas_thread
 from grnopt._base.plugin import MEAN, Plugin
 from grnopt._base.progress import compile_notice, wanted
 from grnopt.data.prior import Prior
@@ -151,7 +151,8 @@ def infer(
             wirings, lost = starting_wirings(plan.problem, network, ranks, signed=plan.signed)
         limits = replace(limits, budget=left)
         first = Round(plan, searcher, limits, (seed, 0), "searcher" in picked, wirings, watch)
-        result = assemble(data, alternate(first), settings)
+        with one_blas_thread() if plan.splits else nullcontext():
+            result = assemble(data, alternate(first), settings)
     if lost:
         note = (
             "The search began without these edges of start, for which the data's genes, the prior "
