@@ -145,5 +145,6 @@ def test_each_long_phase_writes_progress_off_a_terminal(n_jobs, monkeypatch, cap
     written = capsys.readouterr().err
     assert "grnopt: 200 of 300 genes learnt from before the search" in written
     assert "grnopt: 200 of 300 genes screened before the search" in written
+    assert "grnopt: 200 of 300 genes ranked" in written
     infer(known=KNOWN[:1], n_jobs=n_jobs)
     assert "grnopt: 200 of 300 equations fitted" in capsys.readouterr().err

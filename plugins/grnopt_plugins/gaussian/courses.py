@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import connected_components
 
 from grnopt import Bools, Floats, Ints, TimeSeries
 
-from .levels import mean, stabilised, standardise
+from .levels import mean, stabilised, standardise, unit
 from .tuning import TUNING
 
 
@@ -79,7 +79,7 @@ def _nearest(table: Floats, treatment: Ints) -> Iterator[tuple[int, Ints]]:
     were treated alike, and one of the two is among the other's few most similar."""
     moved = np.nan_to_num(table - mean(table.swapaxes(1, 2)).swapaxes(1, 2)).reshape(len(table), -1)
     allowed = (treatment[:, None] == treatment) & ~np.eye(len(table), dtype=bool)
-    similar = np.where(allowed, moved @ moved.T / (np.linalg.norm(moved, axis=1) + 1e-12), -np.inf)
+    similar = np.where(allowed, moved @ unit(moved).T, -np.inf)
     near = np.zeros_like(allowed)
     np.put_along_axis(near, np.argsort(-similar)[:, : TUNING.neighbours], True, axis=1)
     for a, row in enumerate(np.triu(allowed & (near | near.T))):
