@@ -36,6 +36,10 @@ def files(genes: int, samples: int) -> Iterator[tuple[str, pd.DataFrame, Options
     yield "time in rows", table.T, {}, {}
     yield "long form", table.stack().rename("value").to_frame(), {}, {}
     yield "long form, 17 digits", exact.stack().rename("value").to_frame(), {}, {}
+    melted = exact.melt(ignore_index=False)
+    yield "long form, 17 digits, by time", melted, {}, {}
+    excel = {"encoding": "utf-8-sig", "lineterminator": "\r\n"}
+    yield "long form, BOM and CRLF", table.melt(ignore_index=False), excel, {}
     yield "with a sample sheet", table.add_prefix("S"), {}, {}
 
 
@@ -58,7 +62,7 @@ def main() -> None:
     args = parser.parse_args()
 
     def compare(label: str, read: Callable[[], Any], reading: Options) -> None:
-        print(f"{label:28}{path.stat().st_size / 1e6:6.0f}", end="")
+        print(f"{label:30}{path.stat().st_size / 1e6:6.0f}", end="")
         for timer in (time.process_time, time.perf_counter):
             bare = seconds(partial(pd.read_csv, path, **reading), repeat=args.repeats, timer=timer)
             ours = seconds(read, repeat=args.repeats, timer=timer)
@@ -66,7 +70,7 @@ def main() -> None:
         print(flush=True)
 
     print(f"{args.genes:,} genes x {args.samples} samples; {args.edges:,} edges; CPU, then wall")
-    print(f"{'file':28}{'MB':>6}" + f"{'pandas':>8}{'grnopt':>8}{'ratio':>7}" * 2)
+    print(f"{'file':30}{'MB':>6}" + f"{'pandas':>8}{'grnopt':>8}{'ratio':>7}" * 2)
     with tempfile.TemporaryDirectory() as folder:
         path, sheet = Path(folder) / "table.csv", Path(folder) / "samples.csv"
         rows = (f"S{k},c{k % 10},{k // 20}\n" for k in range(args.samples))

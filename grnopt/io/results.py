@@ -51,7 +51,7 @@ def save_result(result: Result, path: FilePath) -> None:
 
 def load_result(path: FilePath) -> Result:
     """The result that `Result.save` wrote."""
-    raw = read_bytes(path)
+    raw = bytes(read_bytes(path))
     try:
         return result_from_dict(json.loads(raw))
     except (ValueError, RecursionError) as error:

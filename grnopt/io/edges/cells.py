@@ -12,8 +12,7 @@ import pandas as pd
 
 from grnopt._base.arrays import Floats, Ints
 from grnopt._base.errors import GrnoptError
-from grnopt.io.tables.cells import as_floats
-from grnopt.io.tables.numbers import is_missing, number
+from grnopt.io.tables.numbers import as_floats, is_missing, number
 
 # (present, sign). NaN leaves it open, and the sign 0 says that the edge has both.
 _MEANINGS = {

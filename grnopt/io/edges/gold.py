@@ -44,9 +44,10 @@ def true_edges(
 ) -> pd.DataFrame:
     """What `read_edges` gives, from a DataFrame."""
     table = statements(edges, source, columns, weights, zero)
+    genes = table.attrs.pop("genes")  # at once, since pandas copies them at every step
     if table["probability"].notna().any():
         raise GrnoptError(f"{source}, column probability: {RANKS}")
-    genes, table = table.attrs.pop("genes"), table.fillna({"present": 1})
+    table = table.fillna({"present": 1})
     first = ~table["pair"].duplicated()
     again = table[table["pair"].isin(table.loc[~first, "pair"])].drop_duplicates(
         ["pair", "present"]

@@ -82,9 +82,11 @@ def statements(
     if "present" in found:
         table = table[meanings(found["present"], source)[0] == 1]
     # A pair that is listed with both signs has an open one.
-    signs = table["sign"].where(table["present"] != 0).groupby(table["pair"], sort=False)
-    least, most = signs.transform("min"), signs.transform("max")
-    table = table.assign(sign=least.where((least == most) & (least != 0)))
+    signs = table["sign"].where(table["present"] != 0)
+    if (again := table["pair"].duplicated(keep=False)).any():
+        alike = signs[again].groupby(table["pair"][again], sort=False)
+        signs[again] = alike.transform("min").where(lambda least: least == alike.transform("max"))
+    table = table.assign(sign=signs.where(signs != 0))
     table.attrs["genes"] = genes
     return table
 

@@ -1,24 +1,23 @@
 """Tables that name a gene in each row, beside a column for each sample or a single value."""
 
 import re
+from dataclasses import replace
+from functools import partial
 from pathlib import PurePath
 
 import numpy as np
 import pandas as pd
 
-from grnopt._base.arrays import Ints
 from grnopt._base.errors import GrnoptError
-from grnopt.io.tables.cells import in_threads
-from grnopt.io.tables.names import check_gene_count, check_genes, heading, twins
+from grnopt.io.tables.names import check_gene_count, check_genes, heading
 from grnopt.io.tables.numbers import is_missing, number
 from grnopt.io.tables.table import Table
 
 from .header import Headed
-from .labels import GENE, MAYBE_SERIES, SERIES, is_measured, is_text, role_of
+from .labels import GENE, MAYBE_SERIES, SERIES, is_text, role_of
+from .long_form import gathered
 from .samples import About, Roles, Samples, Sheet
 from .times import ascends, is_time, time_heading
-
-MAX_VALUES = 200_000_000
 
 _ANNOTATION = re.compile(r"chr|chrom|chromosome|start|end|stop|strand|width|gc|gweight|\w*length")
 _CORNERS = GENE | SERIES | {"protein", "target", "index", "unnamed0", "identifier"}
@@ -48,30 +47,25 @@ def read_gene_rows(table: Headed, roles: Roles, used: list[int]) -> Samples:
     across, body, names, others = About(), table.body, list[str](), list[str]()
     if not roles.get("value"):
         names = body.column(side)
-        check_gene_count(len(names), body.source)
+        check_gene_count(len(set(names) if keys else names), body.source)
         across, rows = _rows_about_samples(table, roles, names, side, columns)
-        others = list(filter(_NO_GENE.fullmatch, names))
-        if dropped := {*rows, *map(names.index, others)}:
-            kept = [i for i in range(len(names)) if i not in dropped]
+        others = list(filter(_NO_GENE.fullmatch, dict.fromkeys(names)))
+        if rows or others:
+            kept = [i for i, name in enumerate(names) if i not in rows and name not in others]
             body, names = body.take(kept), [names[i] for i in kept]
-    if keys:
-        genes, gene_of, down, group_of = _groups(table, body, side, keys, unused)
-    else:
-        genes, down = names, About()
-        gene_of, group_of = np.arange(len(body)), np.zeros(len(body), np.int64)
-    check_genes(genes, body.source, lambda g: f"row {body.places[(gene_of == g).argmax()]}")
-    count, width = int(group_of.max()) + 1, len(columns)
-    if keys and count * width * len(genes) > MAX_VALUES:
-        raise GrnoptError(
-            f"{body.source} makes {count * width:,} samples of {len(genes):,} genes, over the "
-            f"limit of {MAX_VALUES:,} values. Give the genes of one sample the same time."
-        )
 
     def whose(i: int, k: int) -> str:
-        return f"gene {genes[gene_of[i]]}" + f", column {columns[k] + 1}" * (width > 1)
+        return f"gene {body.take([i]).column(side)[0]}" + f", column {columns[k] + 1}" * (
+            len(columns) > 1
+        )
 
-    values = np.full((count, len(genes), width), np.nan)
-    values[group_of, gene_of] = body.numbers(columns, whose)
+    if keys:
+        read = partial(body.numbers, columns, whose)
+        genes, firsts, values = gathered(replace(table, body=body), side, [*keys], unused, read)
+    else:
+        check_genes(names, body.source, lambda g: f"row {body.places[g]}")
+        genes, firsts, values = names, body.take(slice(1)), body.numbers(columns, whose).T
+    down, count, width = _about_groups(table, firsts, keys), len(firsts), len(columns)
     about = {
         role: [(label, np.repeat(cells, width).tolist()) for label, cells in down.get(role, ())]
         + [(label, cells * count) for label, cells in across.get(role, ())]
@@ -79,10 +73,10 @@ def read_gene_rows(table: Headed, roles: Roles, used: list[int]) -> Samples:
     }
     places = pd.Index(np.tile(columns, count) + 1, name="column")
     if roles.get("value"):
-        places = body.index[_firsts(group_of)]
+        places = firsts.index
     sheet = Sheet.of(body, about, places).without("rows", others)
     sheet = sheet.without("columns", [header[j] for j in (*unused, *roles.get("ignore", ()))])
-    return Samples(genes, values.transpose(0, 2, 1).reshape(-1, len(genes)), sheet)
+    return Samples(genes, values, sheet)
 
 
 def _lacks_header(table: Headed) -> bool:
@@ -154,57 +148,11 @@ def _rows_about_samples(
     return about, list(rows)
 
 
-def _groups(
-    table: Headed, body: Table, side: int, keys: dict[int, str], unused: list[int]
-) -> tuple[list[str], Ints, About, Ints]:
-    """The genes and each row's gene; what the keys say of each group, and each row's group."""
-    (gene_of, genes), (group_of, _), *more = in_threads(body.coded, [side, *keys])
-    for codes, _ in more:
-        group_of = pd.factorize(group_of * np.int64(len(body)) + codes)[0]
-    for one, other in twins(genes):
-        first, second = (gene_of == genes.index(name) for name in (one, other))
-        if not np.isin(group_of[first], group_of[second]).any():
-            raise GrnoptError(
-                f"{body.where(int(second.argmax()))}: {other!r} may be the gene {one!r}, as no "
-                "sample has both. Spell them alike, or rename one."
-            )
-    if (size := (int(group_of.max()) + 1) * len(genes)) <= MAX_VALUES:
-        cell_of, filled = group_of * len(genes) + gene_of, np.zeros(size, bool)
-        filled[cell_of] = True
-        if np.count_nonzero(filled) < len(body):
-            group_of = _with_repeats(table, body, pd.Series(cell_of), group_of, unused)
-    firsts, about = body.take(_firsts(group_of)), About()
-    cells = {j: firsts.column(j) for j in keys}
+def _about_groups(table: Headed, firsts: Table, keys: dict[int, str]) -> About:
+    """What the keys say of each group, in its first row."""
+    about, cells = About(), {j: firsts.column(j) for j in keys}
     times = next((cells[j] for j, role in keys.items() if role == "time"), [""] * len(firsts))
     for j, role in sorted(keys.items()):
-        role = role or role_of(table.header[j], cells[j], times, body.source)
+        role = role or role_of(table.header[j], cells[j], times, firsts.source)
         about.setdefault(role, []).append((table.header[j], cells[j]))
-    return genes, gene_of, about, group_of
-
-
-def _with_repeats(
-    table: Headed, body: Table, cell_of: pd.Series, group_of: Ints, unused: list[int]
-) -> Ints:
-    """Groups in which a gene's second value at a time belongs to a second sample."""
-    repeats = cell_of.groupby(cell_of)
-    counts, turn = repeats.transform("size"), repeats.cumcount().to_numpy()
-    uneven = (counts != counts.groupby(group_of).transform("min")).to_numpy() & (turn > 0)
-    labels = [j for j in unused if not is_measured(table.some[j])]
-    telling = [
-        j for j in labels if not body.frame([j]).assign(cell=cell_of.array).duplicated().any()
-    ]
-    if uneven.any() or telling:
-        i = int((uneven if uneven.any() else turn > 0).argmax())
-        column = repr(table.header[telling[0]]) if telling else ""
-        raise GrnoptError(
-            f"{body.where(i)}: the gene already has a value at this time, in row "
-            f"{body.places[(cell_of == cell_of[i]).argmax()]}. Delete one, or name the column that "
-            f"tells them apart with series={column}."
-        )
-    return pd.factorize(group_of * np.int64(len(body)) + turn)[0]
-
-
-def _firsts(codes: Ints) -> Ints:
-    """The first row of each code, where they are numbered in the order of first appearance."""
-    highest = np.maximum.accumulate(codes)
-    return highest.searchsorted(np.arange(highest[-1] + 1, dtype=codes.dtype))
+    return about

@@ -1,34 +1,49 @@
 """Delimited text, cut into cells by Arrow's CSV reader.
 
-The cells stay in one Arrow array, so that millions can be read without a Python string for each.
+The cells stay in Arrow arrays, so that millions can be read without a Python string for each.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Buffer, Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
-from itertools import chain
-from typing import Any
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa  # type: ignore[import-untyped]
 from pyarrow import compute, csv
 
-from grnopt._base.arrays import Bools, Floats, Ints
+from grnopt._base.arrays import Bools, Ints
 from grnopt._base.errors import GrnoptError
 from grnopt._base.files import unguard
 
-from .numbers import MISSING_WORDS, Notation
+from .text import with_newlines
 
 Cells = Any  # an Arrow array of text
 
-_BYTES_AT_ONCE = 1 << 20  # so that the work stays in the processor's cache
+_BYTES_AT_ONCE = 1 << 22
+_MOST_COLUMNS = 500  # beyond which Arrow spends more on the columns than on their cells
+_LINE_END = re.compile(rb"\r\n?|\n")
 _OPEN = rb'"(?:[^"]++|"")*+'  # a quoted cell, up to its closing mark
-_GAPS = pa.array(["NaN", *MISSING_WORDS, *map(str.upper, MISSING_WORDS)], pa.string())
+
+
+class Block(NamedTuple):
+    """Some lines. Cell j of line i is `cells[starts[i] + j * stride]`, and `cells[0]` is empty."""
+
+    cells: Cells
+    stride: int
+    starts: Ints
+    widths: Ints
+    lengths: Ints
+    quoted: Bools
+
+
+class _LooseQuotes(Exception):
+    """A quoted cell runs over the end of its line, or may have padding before it."""
 
 
 def in_threads[T, R](work: Callable[[T], R], items: Iterable[T]) -> list[R]:
@@ -37,74 +52,112 @@ def in_threads[T, R](work: Callable[[T], R], items: Iterable[T]) -> list[R]:
         return list(pool.map(work, items, buffersize=2 * cores))
 
 
-def cut(text: bytes, separator: str, source: str) -> tuple[Cells, list[Any]]:
-    """The `pool` of a Table, and its arrays with an item for each line."""
+def cut(text: Buffer, separator: str, source: str, tidy: bool = False) -> list[Block]:
+    """All lines of the text, in at least one block. A line break in quotes becomes a space."""
+    text = memoryview(_single_spaces(with_newlines(text)) if separator == " " else text)
+    ends = [0]
+    while ends[-1] < len(text) or not ends[1:]:
+        ends.append(_line_end(text, ends[-1] + _BYTES_AT_ONCE))
+    runs = [text[start:end] for start, end in pairwise(ends)]
     try:
-        blocks = in_threads(partial(_lines, separator), _blocks(_tidy(text, separator, source)))
-    except pa.ArrowInvalid:
-        raise GrnoptError(f"{source} has a cell of over a megabyte. Check its quotes.") from None
-    pools, *parts = zip(*blocks, strict=True)
-    widths, lengths, quoted = map(np.concatenate, parts)
-    starts = widths.cumsum(dtype=np.int32) - widths + 1
-    places = np.arange(1, len(widths) + 1, dtype=np.int32)
-    pool = pa.concat_arrays([pa.array([""], pa.string()), *chain(*pools)])
-    return pool, [starts, widths, lengths, places, quoted]
+        return in_threads(partial(_block, separator, source, tidy), runs)
+    except _LooseQuotes:
+        return cut(_tidy_quotes(with_newlines(text), separator, source), separator, source, True)
 
 
-def _blocks(text: bytes) -> Iterator[bytes]:
-    """The text in runs of whole lines, at least one."""
-    end = 0
-    while end < max(len(text), 1):
-        start, end = end, text.find(b"\n", end + _BYTES_AT_ONCE) + 1 or len(text) + 1
-        block = text[start:end]
-        yield block if block.endswith(b"\n") else block + b"\n"
+def _line_end(text: memoryview, start: int) -> int:
+    return match.end() if (match := _LINE_END.search(text, start)) else len(text)
 
 
-def _lines(separator: str, content: bytes) -> tuple[list[Cells], Ints, Ints, Bools]:
-    """The cells of these whole lines, and each line's `widths`, `lengths` and `quoted`."""
-    (cells, breaks), octets = _read(content, separator), np.frombuffer(content, np.uint8)
-    ends = np.flatnonzero(octets.take(breaks) == ord("\n"))  # the last cell of each line
-    lengths = widths = np.diff(ends, prepend=-1).astype(np.int32)
-    filled = np.asarray(compute.binary_length(cells)) > 0
-    if not filled.take(ends).all():
-        lasts = np.maximum.accumulate(np.where(filled, np.arange(len(filled)), -1))[ends]
-        lengths = np.maximum(widths - (ends - lasts), 0).astype(np.int32)
-    firsts = octets.take(np.append(0, breaks.take(ends[:-1]) + 1))
-    return cells.chunks, widths, lengths, firsts == ord('"')
+def _block(separator: str, source: str, tidy: bool, text: memoryview) -> Block:
+    """These whole lines. Unless they are `tidy`, their quotes may be loose."""
+    # The empty line above keeps a byte-order mark in a cell; the one below shows an open quote.
+    content = b"".join([b"\n", text, b"\n" if bytes(text[-1:]) == b"\n" else b"\n\n"])
+    octets, quotes = np.frombuffer(content, np.uint8), b'"' in content
+    ends = octets[:-1] == ord("\n")
+    if b"\r" in content:
+        ends |= (octets[:-1] == ord("\r")) & (octets[1:] != ord("\n"))
+    height = int(np.count_nonzero(ends)) + 1
+    width = content.count(separator.encode(), 1, 1 + _line_end(text, 0)) + 1
+    # Most blocks are narrow, and their rows of one width. Empty rows would be filled up to it.
+    narrow = width <= min(_MOST_COLUMNS, 2 * len(content) // height)
+    if narrow and (cells := _parse(content, separator, width)) is not None:
+        stride = len(cells) // width
+        widths: Ints = np.full(stride, width, np.int32)
+        starts: Ints = np.arange(stride, dtype=np.int32)
+    else:
+        (cells, widths), stride = _any_rows(with_newlines(content), separator), 1
+        starts = widths.cumsum(dtype=np.int32) - widths
+    padded = quotes and separator != " " and b" " in content and b' "' in content
+    if not tidy and (padded or len(starts) != height):
+        raise _LooseQuotes
+    cells, starts, widths = _bare(cells, content, separator), starts[1:-1], widths[1:-1]
+    quoted = octets[1:][ends][:-1] == ord('"') if quotes else np.zeros(len(starts), bool)
+    if (sizes := np.asarray(compute.binary_length(cells))).max() > 1 << 20:
+        raise GrnoptError(f"{source} has a cell of over a megabyte. Check its quotes.")
+    return Block(cells, stride, starts, widths, _lengths(sizes > 0, stride, starts, widths), quoted)
 
 
-def _read(content: bytes, separator: str) -> tuple[Cells, Ints]:
-    """All cells without their padding, and where in the content each ends.
+def _parse(content: Buffer, separator: str, width: int) -> Cells | None:
+    """The cells, column after column; None if a row that is not empty has another width."""
+    names, text = list(map(str, range(width))), pa.py_buffer(content)
+    with suppress(pa.ArrowInvalid):
+        table = csv.read_csv(
+            text,
+            csv.ReadOptions(column_names=names, block_size=len(text), use_threads=False),
+            csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+            csv.ConvertOptions(default_column_type=pa.string(), check_utf8=False),
+        )
+        return pa.concat_arrays([chunk for column in table.columns for chunk in column.chunks])
+    return None
 
-    Arrow needs rows of one width and is slow on wide ones, so each cell gets a line of its own.
-    """
-    octets = np.frombuffer(b"\n" + content, np.uint8)  # at the start, Arrow drops a byte-order mark
+
+def _any_rows(content: bytes, separator: str) -> tuple[Cells, Ints]:
+    """The cells, row after row, and each row's width. For Arrow, each cell gets its own line."""
+    octets = np.frombuffer(content, np.uint8)
     lines = octets - (octets == ord(separator)) * np.uint8((ord(separator) - ord("\n")) % 256)
-    quotes, breaks = b'"' in content, np.flatnonzero(lines[1:] == ord("\n"))
-    (cells,) = csv.read_csv(
-        pa.py_buffer(lines),
-        csv.ReadOptions(column_names=["cell"], use_threads=False),
-        csv.ParseOptions(delimiter=separator, newlines_in_values=quotes, ignore_empty_lines=False),
-        csv.ConvertOptions(column_types={"cell": pa.string()}, check_utf8=False),
-    ).columns
-    cells = cells[1:]
-    if len(cells) < len(breaks):  # some separators stood in quotes
-        breaks = breaks[np.cumsum(np.asarray(compute.count_substring(cells, "\n")) + 1) - 1]
+    cells: Cells = _parse(lines.data, separator, 1)
+    if len(cells) < len(breaks := np.flatnonzero(lines == ord("\n"))):  # some stood in quotes
+        spans = np.asarray(compute.count_substring(cells, "\n")) + 1
+        breaks = breaks.take(spans.cumsum() - 1, mode="clip")  # an open quote runs past the last
         cells = compute.replace_substring(cells, "\n", separator)
-    pads = " \t\v\f" if quotes else " \t\v\f".replace(separator, "")
+    lasts = np.flatnonzero(octets.take(breaks) == ord("\n"))
+    return cells, np.diff(lasts, prepend=-1).astype(np.int32)
+
+
+def _bare(cells: Cells, content: bytes, separator: str) -> Cells:
+    """The cells of this content without padding, or the mark that guards a formula."""
+    pads = " \t\v\f" if b'"' in content else " \t\v\f".replace(separator, "")
     if not content.isascii() or any(pad in content for pad in pads.encode()):
         cells = compute.utf8_trim_whitespace(cells)
     if b"'" in content:
-        guarded = compute.starts_with(cells, "'").combine_chunks()
+        guarded = compute.starts_with(cells, "'")
         names = list(map(unguard, cells.filter(guarded).to_pylist()))
         cells = compute.replace_with_mask(cells, guarded, pa.array(names, pa.string()))
-    return cells, breaks
+    return cells
 
 
-def _tidy(text: bytes, separator: str, source: str) -> bytes:
-    """With each quoted cell on one line and without padding, and one space for a run of them."""
-    if separator == " ":
-        text = text.replace(b"\t", b" ").replace("\xa0".encode(), b" ")
+def _lengths(filled: Bools, stride: int, starts: Ints, widths: Ints) -> Ints:
+    """The widths, less the empty cells at the end of each row."""
+    lasts = starts + (widths - 1) * stride
+    if filled.take(lasts).all():
+        return widths
+    places = np.arange(len(filled), dtype=np.int32) * filled
+    last = np.maximum.accumulate(places.reshape(-1, stride)).take(lasts)
+    return np.maximum((last - starts) // stride + 1, 0)
+
+
+def _single_spaces(text: bytes) -> bytes:
+    """With one space between cells, and none at either end of a line."""
+    text = text.replace(b"\t", b" ").replace("\xa0".encode(), b" ")
+    if not any(run in b"\n%b\n" % text for run in (b"  ", b"\n ", b" \n")):
+        return text
+    parts = re.split(rb'(?<![^\n ])(?:(%b")| +)| +(?![^\n])' % _OPEN, text)
+    return b"".join(filter(None, parts))
+
+
+def _tidy_quotes(text: bytes, separator: str, source: str) -> bytes:
+    """With each quoted cell on one line, and no padding before it."""
 
     def cell(match: re.Match[bytes]) -> bytes:
         if not match[2]:
@@ -112,42 +165,4 @@ def _tidy(text: bytes, separator: str, source: str) -> bytes:
             raise GrnoptError(f"{source}, row {row}: a quotation mark is never closed. Close it.")
         return match[1].replace(b"\n", b" ") + match[2]
 
-    if b'"' in text and not all(_is_paired(block, separator) for block in _blocks(text)):
-        text = re.sub(rb'(?<![^\n%b]) *+(%b)("?)' % (separator.encode(), _OPEN), cell, text)
-    if separator == " " and any(run in b"\n%b\n" % text for run in (b"  ", b"\n ", b" \n")):
-        parts = re.split(rb'(?<![^\n ])(?:(%b")| +)| +(?![^\n])' % _OPEN, text)
-        text = b"".join(filter(None, parts))
-    return text
-
-
-def _is_paired(content: bytes, separator: str) -> bool:
-    """Whether the quotation marks pair up around whole cells, which spares a slow search."""
-    octets = np.frombuffer(content, np.uint8)
-    quotes = np.flatnonzero(octets == ord('"'))
-    opening = np.isin(octets[quotes[::2] - 1], list(f'\n"{separator}'.encode()))
-    open_at_end = quotes.searchsorted(np.flatnonzero(octets == ord("\n"))) % 2
-    return bool(opening.all() and not open_at_end.any())
-
-
-def as_floats(column: pd.Series[Any]) -> Floats:
-    """Like `to_numpy(float)`, but quick for a column of `Table.frame`."""
-    return _cast(pa.array(column)) if column.dtype == "string" else column.to_numpy(float)
-
-
-def plain_numbers(cells: Cells, notation: Notation) -> Floats:
-    """The numbers, all at once. A ValueError if some cell needs a closer look."""
-    pointed = cells
-    if notation.is_decimal(","):
-        valid, offsets, text = cells.buffers()
-        swapped = pa.py_buffer(text.to_pybytes().translate(bytes.maketrans(b",.", b".,")))
-        pointed = pa.Array.from_buffers(cells.type, len(cells), [valid, offsets, swapped])
-    elif not notation.is_decimal("."):
-        raise ValueError
-    with suppress(ValueError):
-        return _cast(pointed)
-    return _cast(compute.if_else(compute.is_in(cells, _GAPS), None, pointed))
-
-
-def _cast(cells: Cells) -> Floats:
-    cells[:100].cast(pa.float64())  # to fail early, since Arrow tries every cell
-    return np.array(cells.cast(pa.float64()))
+    return re.sub(rb'(?<![^\n%b]) *+(%b)("?)' % (separator.encode(), _OPEN), cell, text)

@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa  # type: ignore[import-untyped]
+from pyarrow import compute
 
 from grnopt._base.arrays import Floats, Ints
 from grnopt._base.errors import GrnoptError
 
 _MISSING = "na n/a #n/a #na #nv <na> n.a. nan -nan null none nd n.d. missing - -- . ?"
-MISSING_WORDS = frozenset(["", "\N{EN DASH}", "\N{EM DASH}", *_MISSING.split()])
+_MISSING_WORDS = frozenset(["", "\N{EN DASH}", "\N{EM DASH}", *_MISSING.split()])
 
+_GAPS = pa.array(["NaN", *_MISSING_WORDS, *map(str.upper, _MISSING_WORDS)], pa.string())
 _WORDS = {"true": "1", "false": "0"}
 _PLAIN = re.compile(r"[+-]?(?:(?:\d+([.,])?\d*|([.,])\d+)(?:e[+-]?\d+)?|inf(?:inity)?)", re.ASCII)
 _GROUPED = re.compile(
@@ -27,7 +31,7 @@ _LONGEST = 400
 
 def is_missing(cell: str) -> bool:
     """Whether the cell is one of the usual spellings of a missing value."""
-    return cell.strip().casefold() in MISSING_WORDS
+    return cell.strip().casefold() in _MISSING_WORDS
 
 
 def coded(column: pd.Series[Any]) -> tuple[Ints, list[str]]:
@@ -128,6 +132,30 @@ def numbers(
                 f"{where(int((codes == i).argmax()))}: {cell[:40]!r} is not a number. {cure}"
             )
     return values[codes]
+
+
+def as_floats(column: pd.Series[Any]) -> Floats:
+    """Like `to_numpy(float)`, but quick for a column of `Table.frame`."""
+    return _cast(pa.array(column)) if column.dtype == "string" else column.to_numpy(float)
+
+
+def plain_numbers(cells: Any, notation: Notation) -> Floats:
+    """The numbers in an Arrow array, all at once. A ValueError if some cell needs a closer look."""
+    pointed = cells
+    if notation.is_decimal(","):
+        valid, offsets, text = cells.buffers()
+        swapped = pa.py_buffer(text.to_pybytes().translate(bytes.maketrans(b",.", b".,")))
+        pointed = pa.Array.from_buffers(cells.type, len(cells), [valid, offsets, swapped])
+    elif not notation.is_decimal("."):
+        raise ValueError
+    with suppress(ValueError):
+        return _cast(pointed)
+    return _cast(compute.if_else(compute.is_in(cells, _GAPS), None, pointed))
+
+
+def _cast(cells: Any) -> Floats:
+    cells[:100].cast(pa.float64())  # to fail early, since Arrow tries every cell
+    return np.asarray(cells.cast(pa.float64()))
 
 
 def check_finite(values: Floats, where: Callable[[int, int], str]) -> Floats:

@@ -1,10 +1,15 @@
 """A file's bytes as text, and the dialect of that text."""
 
+import codecs
 import gzip
 import os
 import re
 import zlib
+from collections.abc import Buffer
 from pathlib import Path
+
+import numpy as np
+import pyarrow as pa  # type: ignore[import-untyped]
 
 from grnopt._base.errors import GrnoptError
 from grnopt._base.files import FilePath
@@ -16,7 +21,7 @@ _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"]
 _PADDING = re.compile(r"(?<=[\t;, ]) +| +(?=[\t;,])")
 
 
-def read_bytes(path: FilePath) -> bytes:
+def read_bytes(path: FilePath) -> memoryview:
     """The file's content, unpacked if its name ends in `.gz`."""
     if not isinstance(path, str | os.PathLike):
         raise GrnoptError(
@@ -25,30 +30,38 @@ def read_bytes(path: FilePath) -> bytes:
         )
     file = Path(path).expanduser()
     try:
-        size, total, blocks = file.stat().st_size, 0, list[bytes]()
+        size, total, blocks = file.stat().st_size, 0, []
         with gzip.open(file) if file.suffix.lower() == ".gz" else file.open("rb") as stream:
             while max(size, total) <= MAX_BYTES:
-                if not (block := stream.read(max(size, 1 << 16))):
-                    return b"".join(blocks)
-                blocks.append(block)
-                total += len(block)
+                # Arrow's memory is filled three times as fast as that of bytes.
+                block = memoryview(pa.allocate_buffer(max(size + 1, 1 << 16))).cast("B")
+                blocks.append(block[: stream.readinto(block)])
+                total += len(blocks[-1])
+                if len(blocks[-1]) < len(block) and total <= MAX_BYTES:
+                    return memoryview(b"".join(blocks)) if blocks[1:] else blocks[0]
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise GrnoptError(f"Cannot read {path}: {cause}. Check the path and the file.") from None
     raise GrnoptError(f"{path} is over the limit of {MAX_BYTES / 1e9:g} GB. Cut it down first.")
 
 
-def as_utf8(content: bytes, source: FilePath, encoding: str | None, cure: str) -> bytes:
-    """The text in UTF-8, with no byte-order mark and every line ending in a plain newline."""
-    if encoding or not content.isascii() or b"\0" in content:
-        found = encoding or _detect(content)
-        try:
-            content = content.decode(found).removeprefix("\ufeff").encode()
-        except (UnicodeError, LookupError) as error:
-            raise GrnoptError(f"{source}: {error}. {cure}") from None
-        if b"\0" in content:
-            raise GrnoptError(f"{source} is not a text file. Save it as text in UTF-8.")
-    return content.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in content else content
+def as_utf8(content: memoryview, source: FilePath, encoding: str | None, cure: str) -> memoryview:
+    """The text in UTF-8, with no byte-order mark."""
+    unmarked = content[3:] if bytes(content[:3]) == codecs.BOM_UTF8 else content
+    if not encoding and np.frombuffer(unmarked, np.int8).min(initial=1) > 0:  # plain ASCII
+        return unmarked
+    try:
+        text = str(content, encoding or _detect(bytes(content))).removeprefix("\ufeff")
+        if "\0" not in text:
+            return memoryview(text.encode())
+    except (UnicodeError, LookupError) as error:
+        raise GrnoptError(f"{source}: {error}. {cure}") from None
+    raise GrnoptError(f"{source} is not a text file. Save it as text in UTF-8.")
+
+
+def with_newlines(content: Buffer) -> bytes:
+    """With every line ending in a plain newline."""
+    return bytes(content).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
 def _detect(content: bytes) -> str:
@@ -59,8 +72,8 @@ def _detect(content: bytes) -> str:
 
 
 def read_text(path: FilePath) -> str:
-    """The file's text. See `as_utf8`."""
-    return as_utf8(read_bytes(path), path, None, "Save it in UTF-8.").decode()
+    """The file's text. See `as_utf8` and `with_newlines`."""
+    return with_newlines(as_utf8(read_bytes(path), path, None, "Save it in UTF-8.")).decode()
 
 
 def find_separator(text: str) -> str:

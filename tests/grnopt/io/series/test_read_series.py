@@ -267,6 +267,13 @@ def test_limits(file):
         read_series(file("gene,0,1" + "|g,1,2" * 200_001))
 
 
+def test_the_limit_counts_genes_and_not_their_replicates(file, monkeypatch):
+    monkeypatch.setattr("grnopt.io.tables.names.MAX_GENES", 3)
+    rows = (f"{gene},{k},1,2" for k in (1, 2) for gene in ("A", "B", "__no_feature"))
+    data = read_series(file("gene,replicate,0,10|" + "|".join(rows)))
+    assert (data.genes, data.names) == (("A", "B"), (1, 2))
+
+
 def test_the_size_limit_holds_after_unpacking(file, tmp_path, monkeypatch):
     monkeypatch.setattr("grnopt.io.tables.text.MAX_BYTES", 1000)
     plain = file(CLEAN + "|" * 1000)
@@ -313,7 +320,7 @@ def test_numbers_are_rounded_correctly(file, form):
 
 
 def test_a_table_read_in_chunks(file, monkeypatch):
-    monkeypatch.setattr("grnopt.io.tables.table._CHUNK_CELLS", 20_000)
+    monkeypatch.setattr("grnopt.io.tables.cells._BYTES_AT_ONCE", 200_000)
     values = np.random.default_rng(0).normal(size=(1500, 40))
     cells = values.astype(str).astype(object)
     values[[3, 1400, 1499], [0, 39, 5]], cells[[3, 1400, 1499], [0, 39, 5]] = nan, ["", "NA", "?"]

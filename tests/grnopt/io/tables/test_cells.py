@@ -6,6 +6,7 @@ import io
 import numpy as np
 import pytest
 
+from grnopt import GrnoptError
 from grnopt.io.tables import cells
 from grnopt.io.tables.table import read_table
 
@@ -49,3 +50,40 @@ def test_padding_and_quotes_at_either_end_of_a_block(text, separator, block, tmp
 
     assert table.rows() == [["a b", "c"], ["d e", "f"]]
     assert table.widths.tolist() == [2, 2]
+
+
+@pytest.mark.parametrize("widest", [0, 500])
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("seed", range(4))
+def test_long_tables_whether_cut_by_rows_or_by_columns(seed, ending, widest, tmp_path, monkeypatch):
+    """The first block has a title, the second an empty row, and the others are even."""
+    rng, text = np.random.default_rng(seed), io.StringIO()
+    rows = [["", "x", *row] for row in rng.choice(TEXTS, (3000, 3)).tolist()]
+    rows[0], rows[700], rows[2000] = ["Title"], [], ["Note", "", "", "", ""]
+    csv.writer(text, lineterminator=ending).writerows(rows)
+    (path := tmp_path / "table.csv").write_bytes(text.getvalue().encode())
+    monkeypatch.setattr(cells, "_BYTES_AT_ONCE", 8000)
+    monkeypatch.setattr(cells, "_MOST_COLUMNS", widest)
+    table = read_table(path, separator=",", encoding="utf-8")
+    assert any(stride > 1 for _, stride in table.blocks) == bool(widest)
+
+    def padded(rows):
+        return [(row + [""] * 6)[:6] for row in rows if row]
+
+    assert table.grid(range(6)).tolist() == padded(rows)
+    assert table.grid([4, 1]).tolist() == [[row[4], row[1]] for row in padded(rows)]
+    assert table.rows() == [row[: np.flatnonzero(row)[-1] + 1] for row in rows if row]
+    assert np.flatnonzero(table.starting("No")).tolist() == [1999]
+    moved = padded(row[1:] if row[:1] == [""] else row for row in rows)
+    codes, texts = table.without_margin().coded(0)
+    assert [texts[code] for code in codes] == [row[0] for row in moved]
+    assert table.without_margin().column(3) == [row[3] for row in moved]
+
+
+@pytest.mark.parametrize("block", [1, 10**6])
+@pytest.mark.parametrize("text", ['a,b\nc,"d', 'a,b\nc,"d\n', 'a,b\r\n"c,d\r\ne,f\r\n'])
+def test_an_open_quote_is_named(text, block, tmp_path, monkeypatch):
+    (path := tmp_path / "table.csv").write_bytes(text.encode())
+    monkeypatch.setattr(cells, "_BYTES_AT_ONCE", block)
+    with pytest.raises(GrnoptError, match="row 2: a quotation mark is never closed"):
+        read_table(path, separator=",")
