@@ -33,6 +33,7 @@ def files(genes: int, samples: int) -> Iterator[tuple[str, pd.DataFrame, Options
     yield "genes in rows, 10% NA", gappy, {"na_rep": "NA"}, {}
     yield "quoted names", table, {"quoting": csv.QUOTE_NONNUMERIC}, {}
     yield "semicolons, decimal commas", table, european, european
+    yield "thousands marks", (table * 1000).map("{:,.1f}".format), {}, {"thousands": ","}
     yield "time in rows", table.T, {}, {}
     yield "long form", table.stack().rename("value").to_frame(), {}, {}
     yield "long form, 17 digits", exact.stack().rename("value").to_frame(), {}, {}
@@ -40,6 +41,9 @@ def files(genes: int, samples: int) -> Iterator[tuple[str, pd.DataFrame, Options
     yield "long form, 17 digits, by time", melted, {}, {}
     excel = {"encoding": "utf-8-sig", "lineterminator": "\r\n"}
     yield "long form, BOM and CRLF", table.melt(ignore_index=False), excel, {}
+    yield "long form, decimal commas", table.melt(ignore_index=False), european, european
+    twice = table.rename(columns=lambda time: time // 2).melt(ignore_index=False)
+    yield "long form, bare replicates", twice, {}, {}
     yield "with a sample sheet", table.add_prefix("S"), {}, {}
 
 

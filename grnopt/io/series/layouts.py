@@ -76,7 +76,9 @@ def _sort_columns(table: Headed, options: Options) -> tuple[Roles, list[int]]:
     header, headings, source = table.header, table.headings, table.body.source
     check_gene_count(max(1, len(header) - 2), source)
     named = [label and not label.startswith("Unnamed: ") for label in header]  # by pandas
-    used = [j for j in range(len(header)) if named[j] or any(table.body.column(j))]
+    used = [
+        j for j in range(len(header)) if named[j] or any(table.some[j]) or any(table.body.column(j))
+    ]
     roles = options.find([*header, *table.body.take(slice(20)).column(used[0])], source)
     if len(used := [j for j in used if j not in roles.get("ignore", ())]) < 2:
         raise GrnoptError(f"{source} has one column only. It needs times and genes.")

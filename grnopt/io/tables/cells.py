@@ -42,8 +42,8 @@ class Block(NamedTuple):
     quoted: Bools
 
 
-class _LooseQuotes(Exception):
-    """A quoted cell runs over the end of its line, or may have padding before it."""
+class _Untidy(Exception):
+    """The text may need `_tidy`, which is slow."""
 
 
 def in_threads[T, R](work: Callable[[T], R], items: Iterable[T]) -> list[R]:
@@ -54,15 +54,14 @@ def in_threads[T, R](work: Callable[[T], R], items: Iterable[T]) -> list[R]:
 
 def cut(text: Buffer, separator: str, source: str, tidy: bool = False) -> list[Block]:
     """All lines of the text, in at least one block. A line break in quotes becomes a space."""
-    text = memoryview(_single_spaces(with_newlines(text)) if separator == " " else text)
-    ends = [0]
+    text, ends = memoryview(text), [0]
     while ends[-1] < len(text) or not ends[1:]:
         ends.append(_line_end(text, ends[-1] + _BYTES_AT_ONCE))
     runs = [text[start:end] for start, end in pairwise(ends)]
     try:
         return in_threads(partial(_block, separator, source, tidy), runs)
-    except _LooseQuotes:
-        return cut(_tidy_quotes(with_newlines(text), separator, source), separator, source, True)
+    except _Untidy:
+        return cut(_tidy(with_newlines(text), separator, source), separator, source, True)
 
 
 def _line_end(text: memoryview, start: int) -> int:
@@ -70,7 +69,7 @@ def _line_end(text: memoryview, start: int) -> int:
 
 
 def _block(separator: str, source: str, tidy: bool, text: memoryview) -> Block:
-    """These whole lines. Unless they are `tidy`, their quotes may be loose."""
+    """These whole lines, cut by column where they are narrow and even, which is quicker."""
     # The empty line above keeps a byte-order mark in a cell; the one below shows an open quote.
     content = b"".join([b"\n", text, b"\n" if bytes(text[-1:]) == b"\n" else b"\n\n"])
     octets, quotes = np.frombuffer(content, np.uint8), b'"' in content
@@ -78,9 +77,9 @@ def _block(separator: str, source: str, tidy: bool, text: memoryview) -> Block:
     if b"\r" in content:
         ends |= (octets[:-1] == ord("\r")) & (octets[1:] != ord("\n"))
     height = int(np.count_nonzero(ends)) + 1
-    width = content.count(separator.encode(), 1, 1 + _line_end(text, 0)) + 1
-    # Most blocks are narrow, and their rows of one width. Empty rows would be filled up to it.
-    narrow = width <= min(_MOST_COLUMNS, 2 * len(content) // height)
+    first = re.sub(_OPEN + b'"', b"", text[: _line_end(text, 0)])
+    width = first.count(separator.encode()) + 1
+    narrow = width <= min(_MOST_COLUMNS, 2 * len(content) // height)  # empty rows are filled up
     if narrow and (cells := _parse(content, separator, width)) is not None:
         stride = len(cells) // width
         widths: Ints = np.full(stride, width, np.int32)
@@ -88,13 +87,18 @@ def _block(separator: str, source: str, tidy: bool, text: memoryview) -> Block:
     else:
         (cells, widths), stride = _any_rows(with_newlines(content), separator), 1
         starts = widths.cumsum(dtype=np.int32) - widths
-    padded = quotes and separator != " " and b" " in content and b' "' in content
+    cells = _bare(cells, content, separator)
+    sizes = np.asarray(compute.binary_length(cells))
+    if separator == " ":  # a run of spaces makes empty cells, beyond those of the added lines
+        padded = b"\t" in content or b"\xa0" in content or (sizes == 0).sum() > 2 * widths[0]
+    else:
+        padded = quotes and b" " in content and b' "' in content
     if not tidy and (padded or len(starts) != height):
-        raise _LooseQuotes
-    cells, starts, widths = _bare(cells, content, separator), starts[1:-1], widths[1:-1]
-    quoted = octets[1:][ends][:-1] == ord('"') if quotes else np.zeros(len(starts), bool)
-    if (sizes := np.asarray(compute.binary_length(cells))).max() > 1 << 20:
+        raise _Untidy
+    if sizes.max() > 1 << 20:
         raise GrnoptError(f"{source} has a cell of over a megabyte. Check its quotes.")
+    quoted = octets[1:][ends][:-1] == ord('"') if quotes else np.zeros(height - 2, bool)
+    starts, widths = starts[1:-1], widths[1:-1]
     return Block(cells, stride, starts, widths, _lengths(sizes > 0, stride, starts, widths), quoted)
 
 
@@ -139,25 +143,20 @@ def _bare(cells: Cells, content: bytes, separator: str) -> Cells:
 
 def _lengths(filled: Bools, stride: int, starts: Ints, widths: Ints) -> Ints:
     """The widths, less the empty cells at the end of each row."""
-    lasts = starts + (widths - 1) * stride
-    if filled.take(lasts).all():
+    if filled.take(starts + (widths - 1) * stride).all():
         return widths
-    places = np.arange(len(filled), dtype=np.int32) * filled
-    last = np.maximum.accumulate(places.reshape(-1, stride)).take(lasts)
-    return np.maximum((last - starts) // stride + 1, 0)
+    places = (np.arange(len(filled), dtype=np.int32) * filled).reshape(-1, stride)
+    lasts = places.max(0)[starts] if stride > 1 else np.maximum.reduceat(places.ravel(), starts)
+    return np.maximum((lasts - starts) // stride + 1, 0)
 
 
-def _single_spaces(text: bytes) -> bytes:
-    """With one space between cells, and none at either end of a line."""
-    text = text.replace(b"\t", b" ").replace("\xa0".encode(), b" ")
-    if not any(run in b"\n%b\n" % text for run in (b"  ", b"\n ", b" \n")):
-        return text
-    parts = re.split(rb'(?<![^\n ])(?:(%b")| +)| +(?![^\n])' % _OPEN, text)
-    return b"".join(filter(None, parts))
-
-
-def _tidy_quotes(text: bytes, separator: str, source: str) -> bytes:
-    """With each quoted cell on one line, and no padding before it."""
+def _tidy(text: bytes, separator: str, source: str) -> bytes:
+    """With one space for a run of them, and each quoted cell on one line and without padding."""
+    if separator == " ":
+        text = text.replace(b"\t", b" ").replace("\xa0".encode(), b" ")
+        if any(run in b"\n%b\n" % text for run in (b"  ", b"\n ", b" \n")):
+            parts = re.split(rb'(?<![^\n ])(?:(%b")| +)| +(?![^\n])' % _OPEN, text)
+            text = b"".join(filter(None, parts))
 
     def cell(match: re.Match[bytes]) -> bytes:
         if not match[2]:
@@ -165,4 +164,5 @@ def _tidy_quotes(text: bytes, separator: str, source: str) -> bytes:
             raise GrnoptError(f"{source}, row {row}: a quotation mark is never closed. Close it.")
         return match[1].replace(b"\n", b" ") + match[2]
 
-    return re.sub(rb'(?<![^\n%b]) *+(%b)("?)' % (separator.encode(), _OPEN), cell, text)
+    quoted = rb'(?<![^\n%b]) *+(%b)("?)' % (separator.encode(), _OPEN)
+    return re.sub(quoted, cell, text) if b'"' in text else text

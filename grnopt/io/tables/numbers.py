@@ -143,14 +143,18 @@ def plain_numbers(cells: Any, notation: Notation) -> Floats:
     """The numbers in an Arrow array, all at once. A ValueError if some cell needs a closer look."""
     pointed = cells
     if notation.is_decimal(","):
-        valid, offsets, text = cells.buffers()
+        valid, offsets, text = pa.concat_arrays([cells]).buffers()  # only those of a slice
         swapped = pa.py_buffer(text.to_pybytes().translate(bytes.maketrans(b",.", b".,")))
         pointed = pa.Array.from_buffers(cells.type, len(cells), [valid, offsets, swapped])
     elif not notation.is_decimal("."):
         raise ValueError
     with suppress(ValueError):
         return _cast(pointed)
-    return _cast(compute.if_else(compute.is_in(cells, _GAPS), None, pointed))
+    pointed = compute.if_else(compute.is_in(cells, _GAPS), None, pointed)
+    if False in map(notation.is_decimal, ".,"):  # the other mark is known to part thousands
+        grouped = compute.match_substring_regex(pointed, r"^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$")
+        pointed = compute.if_else(grouped, compute.replace_substring(pointed, ",", ""), pointed)
+    return _cast(pointed)
 
 
 def _cast(cells: Any) -> Floats:

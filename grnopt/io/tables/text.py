@@ -1,6 +1,5 @@
 """A file's bytes as text, and the dialect of that text."""
 
-import codecs
 import gzip
 import os
 import re
@@ -18,6 +17,7 @@ MAX_BYTES = 2_000_000_000
 SEPARATORS = ["\t", ";", ",", " "]
 
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"]
+_MARKS = re.compile("(?:\ufeff)+".encode())  # saving a file again may add another
 _PADDING = re.compile(r"(?<=[\t;, ]) +| +(?=[\t;,])")
 
 
@@ -47,9 +47,9 @@ def read_bytes(path: FilePath) -> memoryview:
 
 def as_utf8(content: memoryview, source: FilePath, encoding: str | None, cure: str) -> memoryview:
     """The text in UTF-8, with no byte-order mark."""
-    unmarked = content[3:] if bytes(content[:3]) == codecs.BOM_UTF8 else content
-    if not encoding and np.frombuffer(unmarked, np.int8).min(initial=1) > 0:  # plain ASCII
-        return unmarked
+    if not encoding and _is_utf8(content):
+        marks = _MARKS.match(content)
+        return content[marks.end() if marks else 0 :]
     try:
         text = str(content, encoding or _detect(bytes(content))).removeprefix("\ufeff")
         if "\0" not in text:
@@ -59,9 +59,20 @@ def as_utf8(content: memoryview, source: FilePath, encoding: str | None, cure: s
     raise GrnoptError(f"{source} is not a text file. Save it as text in UTF-8.")
 
 
+def _is_utf8(content: memoryview) -> bool:
+    """Without decoding it. Zeros are valid, but mark UTF-16 or a file that is no text."""
+    buffers = [None, pa.py_buffer(np.array([0, len(content)])), pa.py_buffer(content)]
+    try:
+        pa.Array.from_buffers(pa.large_string(), 1, buffers).validate(full=True)
+    except pa.ArrowInvalid:
+        return False
+    return bool(np.frombuffer(content, np.uint8).min(initial=1))
+
+
 def with_newlines(content: Buffer) -> bytes:
     """With every line ending in a plain newline."""
-    return bytes(content).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    text = bytes(content)
+    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
 
 
 def _detect(content: bytes) -> str:

@@ -1,3 +1,4 @@
+import csv
 import gzip
 from datetime import datetime
 
@@ -317,6 +318,34 @@ def test_numbers_are_rounded_correctly(file, form):
     cells = list(map(form.format, rng.normal(size=999) * 10.0 ** rng.integers(-30, 2, 999)))
     data = read_series(file("time,A|" + "|".join(f"{t},{c}" for t, c in enumerate(cells))))
     assert data.values[:, 0].tolist() == list(map(float, cells))
+
+
+@pytest.mark.parametrize("layout", ["long", "time-in-rows", "genes-in-rows"])
+@pytest.mark.parametrize("gap", ["", "NA", "n.d."])
+@pytest.mark.parametrize(
+    ("separator", "marks"), [(",", "."), (";", ","), ("\t", ".,"), (";", ",."), (" ", ".")]
+)
+def test_large_tables_in_each_notation(layout, gap, separator, marks, tmp_path, monkeypatch):
+    """All columns hold numbers, so that none could stand in for another unnoticed."""
+    monkeypatch.setattr("grnopt.io.tables.cells._BYTES_AT_ONCE", 12_000)
+    shape = (4, 700) if layout == "genes-in-rows" else (700, 4)
+    values = np.random.default_rng(0).integers(-(10**9), 10**9, shape) / 100
+    values[np.random.default_rng(1).random(shape) < 0.5] = nan  # so that blocks start with gaps
+    spelt = str.maketrans({".": marks[0], ",": marks[1:]})
+    table = pd.DataFrame(values).rename(columns=lambda j: 7000 + j)
+    table = table.map(lambda v: f"{v:,.2f}".translate(spelt).replace("nan", gap))
+    table = table.rename_axis(index="time", columns="gene")
+    shaped = {"long": table.stack().rename("value"), "genes-in-rows": table.T}.get(layout, table)
+    quoting = csv.QUOTE_ALL if separator == " " else csv.QUOTE_MINIMAL
+    shaped.to_csv(tmp_path / "table.txt", sep=separator, quoting=quoting)
+    assert_array_equal(read_series(tmp_path / "table.txt").values, values)
+
+
+def test_a_misplaced_thousands_mark_is_not_just_dropped(file):
+    rows = [f'{t},"1,234,567.5"' for t in range(300)]
+    rows[151] = '151,"12,34.5"'
+    with pytest.raises(GrnoptError, match=r"row 153, gene A: '12,34\.5' is not a number"):
+        read_series(file("time,A|" + "|".join(rows)))
 
 
 def test_a_table_read_in_chunks(file, monkeypatch):
