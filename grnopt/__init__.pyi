@@ -16,6 +16,7 @@ from ._base.errors import PairingError as PairingError
 from ._base.kernels import exp_negative as exp_negative
 from ._base.kernels import kernel as kernel
 from ._base.kernels import popcount as popcount
+from ._base.parallel import one_blas_thread as one_blas_thread
 from ._base.parallel import spread as spread
 from ._base.plugin import Plugin as Plugin
 from .analysis.check import Check as Check

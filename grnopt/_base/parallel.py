@@ -1,11 +1,12 @@
 """Spreading work through joblib. No backend is named, so `parallel_config` can move it all."""
 
 import signal
+import sys
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import AbstractContextManager, contextmanager
-from functools import cache, partial
+from functools import lru_cache, partial
 from itertools import islice, takewhile
 
 import joblib
@@ -20,7 +21,6 @@ _WORTH_SENDING = 0.15  # seconds of work, to processes that are running
 _WORTH_STARTING = 4.0  # processes take a second or two to start, and then stay for later calls
 
 _seconds_offered = 0.0
-_thread_pools = cache(ThreadpoolController)  # finding them takes milliseconds
 
 
 class WorkerDied(GrnoptError):
@@ -32,10 +32,19 @@ def count_workers(n_jobs: int) -> int:
 
 
 def one_blas_thread() -> AbstractContextManager[object]:
-    """One gene's products are so small that more threads only spin, and halve a busy machine's
-    speed."""
-    limit: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")
+    """Use as `with one_blas_thread():`, after importing what will do the linear algebra.
+
+    On small products more threads only spin, and the rounding varies with their number.
+    """
+    pools = _thread_pools(len(sys.modules))
+    limit: AbstractContextManager[object] = pools.limit(limits=1, user_api="blas")
     return limit
+
+
+@lru_cache(1)
+def _thread_pools(_modules: int) -> ThreadpoolController:
+    """Finding them takes milliseconds, and only an import can add one, as SciPy's does."""
+    return ThreadpoolController()
 
 
 def in_workers[R](calls: Calls[R], n_jobs: int) -> Generator[tuple[int, R | WorkerDied]]:

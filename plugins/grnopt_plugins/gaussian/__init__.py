@@ -40,9 +40,9 @@ class Gaussian(grnopt.Scorer):
         grnopt.check_choice(self.find_stimulus, "find_stimulus", True, False)
 
     def objective(self, problem: grnopt.Problem) -> grnopt.GeneObjective:
-        from .calibration import calibrate, one_thread
+        from .calibration import calibrate
 
-        with one_thread():
+        with grnopt.one_blas_thread():
             return calibrate(problem.cleaned(), self.trust, self.in_degree, self.find_stimulus)
 
 
@@ -61,10 +61,9 @@ class Regulon(grnopt.Scorer):
     uses = (*Gaussian.uses, "known edges")
 
     def objective(self, problem: grnopt.Problem) -> grnopt.GeneObjective:
-        from .calibration import one_thread
         from .regulons import learn
 
-        with one_thread():
+        with grnopt.one_blas_thread():
             return learn(problem.cleaned(), Gaussian.trust, Gaussian.in_degree)
 
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from operator import attrgetter
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from grnopt import Bools, Floats, GeneObjective, Ints, Problem, TimeSeries, survey
 
@@ -273,11 +272,6 @@ class Calibration:
         timeline = self.dynamics.timeline
         pulse = timeline.pulse(timeline.elapsed, *(self.window or (0, 0)))
         self.dynamics = replace(self.dynamics, pulse=pulse)
-
-
-def one_thread() -> threadpool_limits:
-    """For the preparation, whose products are so small that threads only hinder each other."""
-    return threadpool_limits(1, "blas")
 
 
 def calibrate(

@@ -30,10 +30,9 @@ class GPEI(grnopt.Searcher):
         grnopt.check_choice(self.hint, "hint", True, False)
 
     def search(self, task: grnopt.Task) -> None:
-        from .algebra import one_thread
         from .loop import optimise
 
-        with one_thread():
+        with grnopt.one_blas_thread():  # so that rounding never changes a search
             optimise(task, self.kernel, self.hint and task.has_hint)
 
 

@@ -1,15 +1,9 @@
 """Cholesky factors, through SciPy."""
 
-from functools import partial
-
 import numpy as np
 from scipy import linalg
-from threadpoolctl import ThreadpoolController
 
 from grnopt import Floats
-
-#: The rounding of BLAS varies with its threads, and must not change a search.
-one_thread = partial(ThreadpoolController().limit, limits=1, user_api="blas")
 
 
 def cholesky(matrix: Floats) -> Floats:
