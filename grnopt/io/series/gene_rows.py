@@ -14,15 +14,15 @@ from grnopt.io.tables.numbers import is_missing, number
 from grnopt.io.tables.table import Table
 
 from .header import Headed
-from .labels import GENE, MAYBE_SERIES, SERIES, is_text, role_of
+from .labels import GENE, MAYBE_SERIES, REMARKS, SERIES, is_text, role_of
 from .long_form import gathered
 from .samples import About, Roles, Samples, Sheet
 from .times import ascends, is_time, time_heading
 
 _ANNOTATION = re.compile(r"chr|chrom|chromosome|start|end|stop|strand|width|gc|gweight|\w*length")
 _CORNERS = GENE | SERIES | {"protein", "target", "index", "unnamed0", "identifier"}
-# The rows in which HTSeq and STAR count the reads that belong to no gene.
-_NO_GENE = re.compile(r"__[a-zQ_]+|N_(?:unmapped|multimapping|noFeature|ambiguous)")
+# The rows in which HTSeq and STAR count the reads of no gene, and a PCL file weighs its samples.
+_NO_GENE = re.compile(r"__[a-zQ_]+|N_(?:unmapped|multimapping|noFeature|ambiguous)|EWEIGHT")
 
 
 def read_gene_rows(table: Headed, roles: Roles, used: list[int]) -> Samples:
@@ -99,7 +99,7 @@ def _shape(name: str) -> str:
 
 
 def _is_annotation(table: Headed, j: int) -> bool:
-    if _ANNOTATION.fullmatch(table.headings[j]) or table.headings[j] in GENE:
+    if _ANNOTATION.fullmatch(table.headings[j]) or table.headings[j] in GENE | REMARKS:
         return True
     return is_text(table.some[j]) and not is_time(table.header[j]) and is_text(table.body.column(j))
 
@@ -134,14 +134,16 @@ def _rows_about_samples(
                 f"{body.where(i)}: {name!r} may hold the times or be a gene. "
                 f"Say which: time={name!r}, or give the times with times=."
             )
-    times = next((row(i) for i, role in rows.items() if role == "time"), titles)
+    clock = next((i for i, role in rows.items() if role == "time"), -1)
+    times = titles if clock < 0 else row(clock)
     for i, name in enumerate(names[:5] if "series" not in roles else ()):
         known = heading(name) in SERIES | MAYBE_SERIES
-        if i not in rows and (known if is_text(row(i)) else len(set(times)) < len(times)):
+        doubtful = known if is_text(row(i)) else len(set(times)) < len(times)
+        if i not in rows and (doubtful or (known and i < clock)):
             rows[i] = role_of(name, row(i), times, body.source)
     rows = {i: role for i, role in sorted(rows.items()) if role != "gene"}
     labels = heading(corner) in SERIES or repeated
-    about: About = {"series" if labels and times is not titles else "sample": [(corner, titles)]}
+    about: About = {"series" if labels and clock >= 0 else "sample": [(corner, titles)]}
     for i, role in rows.items():
         about.setdefault(role, []).append((names[i], row(i)))
     about.pop("ignore", None)

@@ -12,7 +12,7 @@ from grnopt.io.tables.names import heading
 from grnopt.io.tables.numbers import is_missing, number
 from grnopt.io.tables.table import Table
 
-from .labels import GENE
+from .labels import GENE, MAYBE_SERIES, SERIES
 from .times import UNITS, is_time, mostly_times, time_heading
 
 MAX_TITLE_ROWS = 200
@@ -47,10 +47,10 @@ def find_header(table: Table, known: Collection[str] = ()) -> Headed:
     if header[0].startswith("#"):
         header[0] = header[0][1:].strip()
         header = header[table.separator == " " and not header[0] :]
-    if _has_row_names(header, body):
+    if not header[0] or (heading(header[0]) in SERIES | MAYBE_SERIES and has_header_rows(body)):
+        header += [""] * (body.lengths.item(0) - len(header))  # merged cells over each series
+    elif _has_row_names(header, body):
         header.insert(0, "")
-    elif not header[0]:  # merged cells over the columns of a series
-        header += [""] * (body.lengths.item(0) - len(header))
     check_widths(len(header), body)
     return Headed(header, body, table)
 
@@ -79,12 +79,36 @@ def _header_line(table: Table, known: Collection[str]) -> int:
             break
         elif len(cells) >= usual:  # a header of times, or else the first row of data
             named = not cells[0] or heading(cells[0]) in GENE or time_heading(cells[0])
-            return i if previous is None or named else previous
+            return _top_label_row(table, i) if previous is None or named else previous
         if previous is not None and any(map(is_time, cells)):
             break
         if filled:
             previous = i
     return previous or 0
+
+
+def has_header_rows(body: Table) -> bool:
+    """Whether one of the first rows is headed like that of the times, by `time` or `gene`."""
+    return any(time_heading(c) or heading(c) in GENE for c in body.take(slice(5)).column(0))
+
+
+def _top_label_row(table: Table, times: int) -> int:
+    """The highest row above that of the times, or that itself, which tells the samples apart."""
+    top = times
+    for i in reversed(range(times)):
+        corner, *cells = table.cells(i)
+        filled, labels = [j for j, cell in enumerate(cells) if cell], set(cells) - {""}
+        # A label stands over each sample, or in merged cells over groups of one size.
+        if not filled[1:] or filled != [*range(0, table.lengths[times] - 1, filled[1])]:
+            break
+        if heading(corner) in {"", *SERIES, *MAYBE_SERIES}:
+            top = i if len(labels) > 1 else top
+        elif 1 < len(labels) <= len(filled) / 2:
+            raise GrnoptError(
+                f"{table.where(i)}: {corner!r} may tell the series apart. If so, call the row "
+                "series. If not, delete it."
+            )
+    return top
 
 
 def _heads_genes(cells: list[str]) -> bool:
@@ -119,7 +143,7 @@ def _without_remarks(table: Table) -> Table:
 def _has_row_names(header: list[str], body: Table) -> bool:
     """Whether the header lacks a cell over the first column, as R writes it."""
     sample = body.sample(9)
-    if not header[0] or heading(header[0]) in GENE or {*sample.widths} != {len(header) + 1}:
+    if heading(header[0]) in GENE or {*sample.widths} != {len(header) + 1}:
         return False
     # Under a time column, a cell too many may as well be a decimal comma. R counts from 1.
     names = body.take(slice(200)).column(0)

@@ -15,7 +15,8 @@ def _words(text: str) -> frozenset[str]:
 
 GENE = _words(
     "gene genes geneid genename genesymbol symbol name id idref probe probeid probeset orf locus "
-    "feature transcript variable entrez entrezid entrezgene ensembl ensemblid ensemblgeneid"
+    "yorf feature transcript variable entrez entrezid entrezgene ensembl ensemblid ensemblgeneid "
+    "trackingid"
 )
 SAMPLE = _words("sample samples sampleid samplename")
 SERIES = _words(

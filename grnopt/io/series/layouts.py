@@ -11,7 +11,7 @@ from .annotations import SPREAD, TOTAL, without_annotations
 from .counted import read_counted
 from .gene_rows import read_gene_rows
 from .geo import split_geo
-from .header import Headed, find_header
+from .header import Headed, find_header, has_header_rows
 from .identify import identified
 from .labels import GENE, MAYBE_SERIES, REMARKS, SAMPLE, SERIES, is_measured, is_text
 from .midas import read_midas
@@ -136,7 +136,7 @@ def _genes_in_rows(table: Headed, roles: Roles, used: list[int], options: Option
     side = list(filter(None, table.body.take(slice(200)).column(first)))
     times_down, times_across = mostly_times(side), mostly_times(labels[:200])
     if corner in SAMPLE and not times_across and not options.fit(labels):
-        return False
+        return has_header_rows(table.body)
     if corner in GENE and not is_measured(side) and not (options.sheet and corner in _VAGUE):
         return True
     if options.sheet or (options.times and is_text(side)):

@@ -70,9 +70,10 @@ def _check_size(samples: int, genes: int, source: str) -> None:
 
 def _with_repeats(table: Headed, cell_of: pd.Series, group_of: Ints, unused: list[int]) -> Ints:
     """Groups in which a gene's second value at a time belongs to a second sample."""
-    body, repeats = table.body, cell_of.groupby(cell_of)
-    counts, turn = repeats.transform("size"), repeats.cumcount().to_numpy()
-    uneven = (counts != counts.groupby(group_of).transform("min")).to_numpy() & (turn > 0)
+    body, turn = table.body, cell_of.groupby(cell_of, sort=False).cumcount().to_numpy()
+    fewest = np.full(group_of.max() + 1, len(body))
+    np.minimum.at(fewest, group_of, counts := np.bincount(cell_of)[cell_of])
+    uneven = (counts != fewest[group_of]) & (turn > 0)
     labels = [j for j in unused if not is_measured(table.some[j])]
     telling = [
         j for j in labels if not body.frame([j]).assign(cell=cell_of.array).duplicated().any()

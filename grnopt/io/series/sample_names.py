@@ -17,6 +17,11 @@ _TIME = re.compile(
     rf"|(?:(?<![^_ ])-)?{_AMOUNT}(?: |_(?=[a-z]{{2}}))?(?:{UNIT}))(?![^\W_]))",
     re.IGNORECASE,
 )
+_NO_SAMPLE = re.compile(rf"{STATISTIC}|conf|ci", re.IGNORECASE)
+_MEASURE = re.compile(
+    r"(?:read)?counts?|reads|[tc]pm|[fr]pkm|normali[sz]ed|vst|rlog|log(?:2|10)|(?:log2?|l)?fc"
+    r"|(?:log2?)?(?:fold(?:change)?|ratio)|z?score|mean|avg|average|median|sum"
+)
 _REPLICATE = re.compile(r"(?:^|_)(?:r|rep|replicate)_?\d+$", re.IGNORECASE)
 
 
@@ -58,8 +63,11 @@ def split_names(names: Sequence[str]) -> tuple[list[str], list[str], str]:
         return times, [], ""
     if len(set(zip(labels, times, strict=True))) < len(names):
         return times, [], "the names do not tell apart the samples of one time"
-    for word in filter(re.compile(STATISTIC, re.IGNORECASE).fullmatch, chain(*words)):
+    for word in filter(_NO_SAMPLE.fullmatch, chain(*words)):
         return times, [], f"{word!r} may mark a spread or a test, for the role ignore in columns="
+    kinds = {tuple(filter(_MEASURE.fullmatch, map(str.casefold, row))) for row in words}
+    if len(kinds) > 1:
+        return times, [], f"{max(kinds)[0]!r} may mark a second measure, for the role ignore"
     for one, other in twins(labels):
         return times, [], f"{other!r} may be the same as {one!r}"
     sizes = Counter(_REPLICATE.sub("", label) for label in labels)

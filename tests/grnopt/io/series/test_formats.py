@@ -136,3 +136,17 @@ def test_a_reader_without_encoding_does_not_offer_it(tmp_path):
     (path := tmp_path / "rules.bnet").write_bytes(b"\xef\xbb\xbfA, \x81\x8d")
     with pytest.raises(GrnoptError, match=r"Save it in UTF-8\.$"):
         read_network(path)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "#1.2|2\t2|Name\tDescription\t0h\t2h|A\tna\t1\t2|B\tna\t3\t4",  # GCT
+        "YORF\tNAME\tGWEIGHT\t0h\t2h|EWEIGHT\t\t\t1\t1|A\tx\t1\t1\t2|B\t\t1\t3\t4",  # PCL
+        "tracking_id\tlocus\t0h_FPKM\t2h_FPKM|A\tI:1-9\t1\t2|B\tI:20-29\t3\t4",  # Cufflinks
+    ],
+)
+def test_what_programs_put_beside_the_values(file, text):
+    data = read_series(file(text))
+    assert (data.genes, data.times.tolist()) == (("A", "B"), [0, 2])
+    assert_array_equal(data.values, [[1, 3], [2, 4]])

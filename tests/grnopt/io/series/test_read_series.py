@@ -275,6 +275,14 @@ def test_the_limit_counts_genes_and_not_their_replicates(file, monkeypatch):
     assert (data.genes, data.names) == (("A", "B"), (1, 2))
 
 
+@pytest.mark.parametrize("times", [(0, 1, 2, 3), (0, 0, 1, 1)])
+def test_the_limit_on_values_from_a_long_table(file, times, monkeypatch):
+    monkeypatch.setattr("grnopt.io.series.long_form.MAX_VALUES", 7)
+    rows = (f"{time},{gene},1.5" for time in times for gene in "AB")
+    with pytest.raises(GrnoptError, match="4 samples of 2 genes, over the limit of 7"):
+        read_series(file("time,gene,value|" + "|".join(rows)))
+
+
 def test_the_size_limit_holds_after_unpacking(file, tmp_path, monkeypatch):
     monkeypatch.setattr("grnopt.io.tables.text.MAX_BYTES", 1000)
     plain = file(CLEAN + "|" * 1000)
@@ -430,3 +438,31 @@ def test_clock_times_without_a_colon_are_asked_about(tmp_path, text):
     (path := tmp_path / "series.csv").write_text(text)
     with pytest.raises(GrnoptError, match="time of day"):
         read_series(path)
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        "condition,wt,wt,ko,ko",
+        "Strain,wt,,ko,",
+        "sample,wt,wt,ko,ko",
+        "Yeast course|treatment,wt,wt,ko,ko|sample,a,b,c,d",
+        "sample,a,b,c,d|genotype,wt,wt,ko,ko",
+    ],
+)
+@pytest.mark.parametrize("corner", ["time", "gene"])
+def test_labels_above_the_times_are_no_title(file, labels, corner):
+    data = read_series(file(f"{labels}|{corner},0,10,20,30|A,1,2,3,4|B,5,6,7,8"))
+    assert data == read_series(
+        file("series,time,A,B|wt,0,1,5|wt,10,2,6|ko,20,3,7|ko,30,4,8", "clean.csv")
+    )
+
+
+def test_rows_above_the_times_that_are_no_labels_or_may_not_be(file):
+    table = "time,0,0,10,10|A,1,2,3,4|B,5,6,7,8"
+    for title in ("Strain,W303,Date,May,", "condition,wt,wt,wt,wt"):
+        assert read_series(file(f"{title}|{table}")) == read_series(file(table))
+    with pytest.raises(GrnoptError, match="row 1: 'cell line' may tell the series apart"):
+        read_series(file(f"cell line,a,b,b,a|{table}"))
+    data = read_series(file(f"series,a,b,b,a|{table}"))
+    assert (data.names, data.values[:, 0].tolist()) == (("a", "b"), [1, 4, 2, 3])
