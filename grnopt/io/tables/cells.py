@@ -6,7 +6,7 @@ The cells stay in Arrow arrays, so that millions can be read without a Python st
 from __future__ import annotations
 
 import re
-from collections.abc import Buffer, Callable, Iterable
+from collections.abc import Buffer, Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
@@ -46,8 +46,10 @@ class _Untidy(Exception):
     """The text may need `_tidy`, which is slow."""
 
 
-def in_threads[T, R](work: Callable[[T], R], items: Iterable[T]) -> list[R]:
+def in_threads[T, R](work: Callable[[T], R], items: Collection[T]) -> list[R]:
     """`work` on each item, on as many cores as Arrow may use. Arrow and NumPy release the GIL."""
+    if len(items) < 2:
+        return list(map(work, items))
     with ThreadPoolExecutor(cores := pa.cpu_count()) as pool:
         return list(pool.map(work, items, buffersize=2 * cores))
 
@@ -72,14 +74,12 @@ def _block(separator: str, source: str, tidy: bool, text: memoryview) -> Block:
     """These whole lines, cut by column where they are narrow and even, which is quicker."""
     # The empty line above keeps a byte-order mark in a cell; the one below shows an open quote.
     content = b"".join([b"\n", text, b"\n" if bytes(text[-1:]) == b"\n" else b"\n\n"])
-    octets, quotes = np.frombuffer(content, np.uint8), b'"' in content
-    ends = octets[:-1] == ord("\n")
-    if b"\r" in content:
-        ends |= (octets[:-1] == ord("\r")) & (octets[1:] != ord("\n"))
-    height = int(np.count_nonzero(ends)) + 1
-    first = re.sub(_OPEN + b'"', b"", text[: _line_end(text, 0)])
+    first, quotes = re.sub(_OPEN + b'"', b"", text[: _line_end(text, 0)]), b'"' in content
     width = first.count(separator.encode()) + 1
-    narrow = width <= min(_MOST_COLUMNS, 2 * len(content) // height)  # empty rows are filled up
+    # Empty lines are filled up to the width, so they must not be too many.
+    narrow = width <= _MOST_COLUMNS and (
+        width < 10 or width * len(_initials(content)) < 2 * len(content)
+    )
     if narrow and (cells := _parse(content, separator, width)) is not None:
         stride = len(cells) // width
         widths: Ints = np.full(stride, width, np.int32)
@@ -93,13 +93,22 @@ def _block(separator: str, source: str, tidy: bool, text: memoryview) -> Block:
         padded = b"\t" in content or b"\xa0" in content or (sizes == 0).sum() > 2 * widths[0]
     else:
         padded = quotes and b" " in content and b' "' in content
-    if not tidy and (padded or len(starts) != height):
+    quoted = _initials(content) == ord('"') if quotes else np.zeros(len(starts) - 1, bool)
+    if not tidy and (padded or len(quoted) != len(starts) - 1):
         raise _Untidy
     if sizes.max() > 1 << 20:
         raise GrnoptError(f"{source} has a cell of over a megabyte. Check its quotes.")
-    quoted = octets[1:][ends][:-1] == ord('"') if quotes else np.zeros(height - 2, bool)
-    starts, widths = starts[1:-1], widths[1:-1]
+    starts, widths, quoted = starts[1:-1], widths[1:-1], quoted[:-1]
     return Block(cells, stride, starts, widths, _lengths(sizes > 0, stride, starts, widths), quoted)
+
+
+def _initials(content: bytes) -> Ints:
+    """The first byte of each line but the first."""
+    octets = np.frombuffer(content, np.uint8)
+    ends = octets[:-1] == ord("\n")
+    if b"\r" in content:
+        ends |= (octets[:-1] == ord("\r")) & (octets[1:] != ord("\n"))
+    return octets[1:].take(np.flatnonzero(ends))
 
 
 def _parse(content: Buffer, separator: str, width: int) -> Cells | None:
