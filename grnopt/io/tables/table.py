@@ -1,6 +1,6 @@
 """A delimited file or a sheet as rows of cells."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Buffer, Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -22,7 +22,7 @@ from .text import SEPARATORS, as_utf8, find_separator, read_bytes, with_newlines
 from .workbook import sheet_text
 
 _BYTES_TO_GUESS = 5_000_000
-_FEW_ROWS = 200  # which are quicker to pick one by one than to slice
+_FEW_ROWS = 200  # up to which picking cells is quicker than slicing each column
 _OF_ROWS = ("starts", "widths", "lengths", "places", "quoted")
 
 
@@ -72,10 +72,9 @@ class Table:
         empty = self.holding("")
         if not (empty.any() and empty[self.lengths > 1].all()):
             return self
-        strides = np.concatenate(
-            [empty[span] * self.blocks[k][1] for k, span in self._spans.items()]
-        )
-        starts, widths, lengths = self.starts + strides, self.widths - empty, self.lengths - empty
+        shifts = [empty[span] * self.blocks[k][1] for k, span in self._spans.items()]
+        starts = self.starts + np.concatenate(shifts)
+        widths, lengths = self.widths - empty, self.lengths - empty
         return replace(self, starts=starts, widths=widths, lengths=lengths).without_margin()
 
     def where(self, i: int) -> str:
@@ -216,24 +215,16 @@ def read_table(
     if bytes(content[:4]) == b"\xd0\xcf\x11\xe0":
         raise GrnoptError(f"{source} is an old or locked Excel file. Save it as xlsx or CSV.")
     if bytes(content[:4]) == b"PK\x03\x04":
-        text, separator = (
-            memoryview(sheet_text(bytes(content), source, sheet, besides).encode()),
-            "\t",
-        )
+        text: Buffer = sheet_text(bytes(content), source, sheet, besides).encode()
+        separator = "\t"
     else:
         text = as_utf8(content, source, encoding, "Save it in UTF-8, or give encoding=.")
-        separator = separator or guess(
-            with_newlines(text[:_BYTES_TO_GUESS]).decode(errors="ignore")
-        )
+        start = with_newlines(text[:_BYTES_TO_GUESS])
+        separator = separator or guess(start.decode(errors="ignore"))
     cells, strides, *parts = zip(*cut(text, separator, source), strict=True)
     above = np.cumsum([0, *map(len, parts[0])], dtype=np.int32)
-    places, blocks = (
-        np.arange(1, above[-1] + 1, dtype=np.int32),
-        [*zip(cells, strides, strict=True)],
-    )
-    table = Table(
-        source, separator, decimal, blocks, above, places, *in_threads(np.concatenate, parts)
-    )
+    rows = np.arange(1, above[-1] + 1, dtype=np.int32), *in_threads(np.concatenate, parts)
+    table = Table(source, separator, decimal, [*zip(cells, strides, strict=True)], above, *rows)
     kept = table.lengths > 0
     alone = (table.lengths == 1) & ~table.quoted  # a fence of Markdown, or DOS's end of file
     kept[alone] = ~np.isin(table.take(alone).grid([0])[:, 0], ["```", "\x1a"])
