@@ -55,9 +55,8 @@ def read_gene_rows(table: Headed, roles: Roles, used: list[int]) -> Samples:
             body, names = body.take(kept), [names[i] for i in kept]
 
     def whose(i: int, k: int) -> str:
-        return f"gene {body.take([i]).column(side)[0]}" + f", column {columns[k] + 1}" * (
-            len(columns) > 1
-        )
+        (gene,) = body.take([i]).column(side)
+        return f"gene {gene}" + f", column {columns[k] + 1}" * (len(columns) > 1)
 
     if keys:
         read = partial(body.numbers, columns, whose)

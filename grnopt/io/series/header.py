@@ -78,7 +78,7 @@ def _header_line(table: Table, known: Collection[str]) -> int:
         elif previous is not None and _heads_genes(table.cells(previous, _LOOK)):
             break
         elif len(cells) >= usual:  # a header of times, or else the first row of data
-            named = not cells[0] or heading(cells[0]) in GENE or time_heading(cells[0])
+            named = not cells[0] or _heads_times(cells[0])
             return _top_label_row(table, i) if previous is None or named else previous
         if previous is not None and any(map(is_time, cells)):
             break
@@ -87,9 +87,14 @@ def _header_line(table: Table, known: Collection[str]) -> int:
     return previous or 0
 
 
+def _heads_times(cell: str) -> bool:
+    """Whether the cell is such as `time` or `gene`, with which a row of times begins."""
+    return bool(time_heading(cell)) or heading(cell) in GENE
+
+
 def has_header_rows(body: Table) -> bool:
-    """Whether one of the first rows is headed like that of the times, by `time` or `gene`."""
-    return any(time_heading(c) or heading(c) in GENE for c in body.take(slice(5)).column(0))
+    """Whether one of the first rows begins as a row of times does."""
+    return any(map(_heads_times, body.take(slice(5)).column(0)))
 
 
 def _top_label_row(table: Table, times: int) -> int:

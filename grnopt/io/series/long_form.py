@@ -30,8 +30,7 @@ def gathered(
     (genes, firsts, cell_of), values = in_threads(call, jobs)
     _check_size(len(firsts) * (width := values.shape[1]), len(genes), table.body.source)
     spread = np.full((width, len(firsts), len(genes)), np.nan)
-    for k in range(width):
-        spread[k].reshape(-1)[cell_of] = values[:, k]
+    spread.reshape(width, -1)[:, cell_of] = values.T
     return genes, firsts, spread.swapaxes(0, 1).reshape(-1, len(genes))
 
 

@@ -219,8 +219,8 @@ def read_table(
         separator = "\t"
     else:
         text = as_utf8(content, source, encoding, "Save it in UTF-8, or give encoding=.")
-        start = with_newlines(text[:_BYTES_TO_GUESS])
-        separator = separator or guess(start.decode(errors="ignore"))
+        if separator is None:
+            separator = guess(with_newlines(text[:_BYTES_TO_GUESS]).decode(errors="ignore"))
     cells, strides, *parts = zip(*cut(text, separator, source), strict=True)
     above = np.cumsum([0, *map(len, parts[0])], dtype=np.int32)
     rows = np.arange(1, above[-1] + 1, dtype=np.int32), *in_threads(np.concatenate, parts)
